@@ -1,0 +1,1 @@
+//! Learning that knows nothing of logins.

@@ -1,0 +1,1 @@
+//! The PAM module: a thin client of riskd's socket.

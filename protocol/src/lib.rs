@@ -1,0 +1,1 @@
+//! Messages on riskd's socket and on the bus.

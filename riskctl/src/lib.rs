@@ -1,0 +1,1 @@
+//! The riskauth administrator's command.

@@ -1,0 +1,1 @@
+//! The riskauth service and all of its I/O.

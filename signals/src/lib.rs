@@ -1,0 +1,1 @@
+//! Readings to evidence, and the recording format.

@@ -1,0 +1,1 @@
+//! A throwaway riskauth installation for the demo and the end-to-end tests.
