@@ -1,1 +1,19 @@
 //! Messages on riskd's socket and on the bus.
+
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "bus")]
+pub mod bus;
+mod client;
+pub mod frame;
+mod level;
+mod secret;
+pub mod socket;
+pub mod status;
+
+pub use client::Client;
+pub use level::{Level, Mode, Reason, Signal};
+pub use secret::Secret;
+
+/// A numeric user id. All state is keyed by it, so that no spelling of a name escapes a hold.
+pub type Uid = u32;

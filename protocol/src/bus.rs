@@ -1,0 +1,43 @@
+//! The client side of `org.riskauth.Riskd1`.
+
+#![expect(missing_docs, reason = "zbus generates undocumented signal types")]
+
+/// riskd's name on the system bus, and its interface's.
+pub const NAME: &str = "org.riskauth.Riskd1";
+
+/// riskd's object.
+pub const PATH: &str = "/org/riskauth/Riskd1";
+
+/// The calls that riskd serves. An empty `user` is whoever has the active local session.
+#[zbus::proxy(
+    interface = "org.riskauth.Riskd1",
+    default_service = "org.riskauth.Riskd1",
+    default_path = "/org/riskauth/Riskd1"
+)]
+pub trait Riskd {
+    /// The caller's own level and its reason, which is empty at `low`.
+    fn level(&self) -> zbus::Result<(String, String)>;
+
+    /// A [`Status`](crate::status::Status) as JSON.
+    fn status(&self) -> zbus::Result<String>;
+
+    /// Challenges a user, and returns their name.
+    #[zbus(allow_interactive_auth)]
+    fn lock(&self, user: &str) -> zbus::Result<String>;
+
+    /// Lifts a user's hold, so that their password opens the device again.
+    #[zbus(allow_interactive_auth)]
+    fn release(&self, user: &str) -> zbus::Result<()>;
+
+    /// Erases what riskd has learnt about a user.
+    #[zbus(allow_interactive_auth)]
+    fn forget(&self, user: &str) -> zbus::Result<()>;
+
+    /// Reads the configuration again. A bad one is the error, and the old one stays.
+    #[zbus(allow_interactive_auth)]
+    fn reload(&self) -> zbus::Result<()>;
+
+    /// A user's level changed.
+    #[zbus(signal)]
+    fn level_changed(&self, uid: u32, level: &str, reason: &str) -> zbus::Result<()>;
+}

@@ -1,0 +1,103 @@
+//! The words that every part of riskauth uses for a user's standing.
+
+use serde::{Deserialize, Serialize};
+
+/// How far a user is trusted now.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// Nothing is asked.
+    #[default]
+    Low,
+    /// A challenge: the device is locked until the password is given on it.
+    Medium,
+    /// A hold: even the right password is refused.
+    High,
+}
+
+/// Whether decisions are acted on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// Challenge and hold.
+    #[default]
+    Enforce,
+    /// Score and log only.
+    Report,
+}
+
+/// A source of evidence about who holds the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Signal {
+    /// How the device moves.
+    Motion,
+}
+
+/// Why a level changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    /// The motion signal points to someone else.
+    Motion,
+    /// Several signals point to someone else.
+    SignalsAgree,
+    /// A working sensor vanished.
+    SensorLost,
+    /// Long use brought neither evidence for the owner nor a password.
+    Unconfirmed,
+    /// The user or an administrator asked for the lock.
+    Requested,
+    /// Too many wrong passwords at a challenge.
+    WrongPasswords,
+    /// A hold's wait ran out.
+    WaitOver,
+    /// Root or a supervisor lifted a hold.
+    Released,
+    /// The password was given on the device.
+    Password,
+}
+
+impl Signal {
+    /// Every signal, in the order that `status` lists them.
+    pub const ALL: [Self; 1] = [Self::Motion];
+}
+
+impl From<Signal> for Reason {
+    fn from(signal: Signal) -> Self {
+        match signal {
+            Signal::Motion => Self::Motion,
+        }
+    }
+}
+
+impl Reason {
+    /// The reason as a person is told it.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Motion => "the device is not moving as it does with its owner",
+            Self::SignalsAgree => "several signs point to someone else",
+            Self::SensorLost => "a sensor stopped working",
+            Self::Unconfirmed => "it has been a while since the last password",
+            Self::Requested => "the device was locked on request",
+            Self::WrongPasswords => "too many wrong passwords",
+            Self::WaitOver => "the wait is over",
+            Self::Released => "the hold was lifted",
+            Self::Password => "the password was given",
+        }
+    }
+}
+
+/// Displays a value under its serialised name, so that text and JSON cannot drift apart.
+#[macro_export]
+macro_rules! display_as_serialized {
+    ($($name:ty),+) => {$(
+        impl ::std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                ::serde::Serialize::serialize(self, formatter)
+            }
+        }
+    )+};
+}
+
+display_as_serialized!(Level, Mode, Signal, Reason);

@@ -1,0 +1,102 @@
+//! What the PAM module and riskd say to each other.
+
+use crate::{Secret, Uid};
+use serde::{Deserialize, Serialize};
+
+/// Where riskd listens.
+pub const PATH: &str = "/run/riskauth/socket";
+
+/// Who asks for what, as PAM knows it. riskd believes these fields from root alone.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Attempt {
+    /// The name as it was typed.
+    pub user: String,
+    /// The PAM service, such as `sshd`.
+    pub service: String,
+    /// The remote host, if the caller names one.
+    pub rhost: Option<String>,
+    /// The requesting user, if the caller names one.
+    pub ruser: Option<String>,
+    /// The caller's real uid: whoever started a setuid program.
+    pub invoker: Uid,
+}
+
+/// A question for riskd. Each gets one [`Reply`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Request {
+    /// Asks, before any prompt, whether riskd wants the password. Answered from memory.
+    Begin(Attempt),
+    /// Checks a password.
+    Authenticate {
+        /// Whose it is.
+        attempt: Attempt,
+        /// What was typed.
+        password: Secret,
+    },
+    /// Asks whether the account may be used now.
+    Account(Attempt),
+    /// Announces a session.
+    OpenSession(Attempt),
+    /// Lifts a hold on a supervisor's word.
+    Release {
+        /// The supervisor.
+        attempt: Attempt,
+        /// The supervisor's own password.
+        password: Secret,
+        /// Who is held.
+        held: String,
+    },
+}
+
+/// riskd's decision.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// Not riskd's to decide: the rest of the stack does.
+    #[default]
+    Ignore,
+    /// riskd wants the password.
+    Prompt,
+    /// Yes.
+    Allow,
+    /// The password is wrong.
+    WrongPassword,
+    /// No, whatever the password.
+    Deny,
+    /// The password cannot be checked now.
+    Unavailable,
+}
+
+/// The answer to a [`Request`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reply {
+    /// The decision.
+    pub verdict: Verdict,
+    /// The user's canonical name, where it differs from the typed one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
+    /// What to tell the person.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<String>,
+}
+
+impl From<Verdict> for Reply {
+    fn from(verdict: Verdict) -> Self {
+        Self {
+            verdict,
+            ..Self::default()
+        }
+    }
+}
+
+impl Verdict {
+    /// This verdict, with something to tell the person.
+    pub fn saying(self, message: impl Into<String>) -> Reply {
+        Reply {
+            messages: vec![message.into()],
+            ..self.into()
+        }
+    }
+}
