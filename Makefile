@@ -1,0 +1,40 @@
+# docs/development.md describes the targets.
+
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+ARCH ?= $(shell dpkg --print-architecture)
+SUITE ?= trixie
+VENV := target/venv
+SCRIPTS = $(shell git grep --untracked -lE '^.!/(usr/)?bin/(env )?(ba)?sh$$' -- ':!*.*' .ci)
+
+.PHONY: demo test lint test-system deb tools
+
+demo: tools
+	cargo build -p riskd -p riskctl -p pam_riskauth
+	cargo run -p sandbox --bin demo -- $(if $(OWNER),--owner "$(OWNER)") $(if $(THIEF),--thief "$(THIEF)")
+
+test: tools
+	cargo build --workspace
+	cargo test --workspace
+
+lint: $(VENV)/installed
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	cargo check --workspace --locked
+	$(VENV)/bin/shellcheck $(SCRIPTS)
+	cd tests && ../$(VENV)/bin/ruff format --check && ../$(VENV)/bin/ruff check && ../$(VENV)/bin/mypy
+
+test-system: deb $(VENV)/installed
+	cargo build --workspace
+	$(VENV)/bin/pytest tests/system --suite=$(SUITE) --deb=dist/riskauth_$(VERSION)_$(ARCH).deb \
+		--simulate=target/debug/simulate $(if $(ONLY),-k "$(ONLY)")
+
+deb:
+	packaging/build-deb $(VERSION) $(ARCH)
+
+tools:
+	tests/sandbox/fetch-tools
+
+$(VENV)/installed: tests/requirements.txt
+	python3 -m venv --clear $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
