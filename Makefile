@@ -4,7 +4,7 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 ARCH ?= $(shell dpkg --print-architecture)
 SUITE ?= trixie
 VENV := target/venv
-SCRIPTS = $(shell git grep --untracked -lE '^.!/(usr/)?bin/(env )?(ba)?sh$$' -- ':!*.*' .ci)
+SCRIPTS = $(shell git grep --untracked -lE '^.!.*[/ ](ba)?sh$$' -- ':!*.md')
 
 .PHONY: demo test lint test-system deb tools
 

@@ -4,12 +4,12 @@ import json
 from typing import Any
 
 from bed.container import Container
-from bed.terminal import Terminal
+from bed.terminal import Result, Terminal
 from bed.wait import until
 
 PACKAGES = [
     *("dbus", "libnss-systemd", "libpam-systemd", "polkitd"),  # What riskauth depends on.
-    *("cron", "login", "openssh-client", "openssh-server", "pamtester", "pkexec", "sudo"),
+    *("cron", "login", "openssh-client", "openssh-server", "pamtester", "sudo"),
     *("ldap-utils", "openssl", "slapd"),
     *("procps", "socat", "systemd-container", "systemd-sysv"),
 ]
@@ -39,8 +39,13 @@ class Device(Container):
     def ssh_by_key(self, user: str) -> Terminal:
         return self.terminal(f"ssh -i /etc/ssh/bed-key -o BatchMode=yes {user}@127.0.0.1")
 
+    def set_up(self, uri: str = "ldaps://ldap.test", ca: str = "ca") -> Result:
+        """Runs `riskctl setup` with the container's own directory."""
+        directory = f"--uri {uri} --base dc=test --ca-file /etc/ldap/{ca}.pem"
+        return self.attempt(f"riskctl setup --yes {directory}")
+
     def configure(self, toml: str) -> None:
-        """Adds settings ahead of the configuration's tables, and applies them."""
+        """Adds lines of dotted keys to the configuration, and applies them."""
         self.write(CONFIG, f"{toml}\n{self.run(f'cat {CONFIG}')}\n".encode())
         self.run("systemctl reload riskd")
 
@@ -69,7 +74,7 @@ class Device(Container):
         assert self.level(user) == "medium"
 
     def hold(self, user: str) -> None:
-        """Challenges the user, and gives wrong passwords at their session until they are held."""
+        """Challenges the user, and gives wrong passwords on the device until they are held."""
         self.challenge(user)
         tries = self.standing(user)["tries_left"]
         # Side by side, since each is followed by PAM's delay.
@@ -77,9 +82,17 @@ class Device(Container):
         self.run(f"{guess * tries} wait")
         assert self.level(user) == "high"
 
-    def play(self, recording: bytes) -> None:
-        """Feeds the sensor a recording."""
-        self.write(SENSOR, recording)
+    def play(self, user: str, recording: bytes) -> None:
+        """Feeds the sensor a recording, until all of it is scored or the user is challenged."""
+
+        def scored() -> int:
+            return int((self.standing(user)["watch"] or {"readings": 0})["readings"])
+
+        until(lambda: self.standing(user)["watch"], f"{user} to be watched")
+        goal = scored() + len(recording.splitlines()) - 1
+        self.write(f"{SENSOR}.csv", recording)
+        self.run(f"systemd-run --quiet cp {SENSOR}.csv {SENSOR}")
+        until(lambda: scored() >= goal or self.level(user) != "low", "the recording to be scored")
 
     def kill_riskd(self) -> None:
         """Sends SIGKILL, and waits for systemd to bring riskd back."""
@@ -91,3 +104,9 @@ class Device(Container):
 
     def await_riskd(self) -> None:
         until(lambda: self.attempt("riskctl status").ok, "riskd to answer")
+
+
+def unlock(terminal: Terminal, user: str, typed: str | None = None) -> Result:
+    """Gives a password as a screen locker would, from inside the terminal's session."""
+    typed = password(user) if typed is None else typed
+    return terminal.run(f"pamtester locker {user} authenticate", typed)

@@ -1,0 +1,49 @@
+"""What riskd writes down, and who may see it."""
+
+import json
+
+from bed.device import Device, password, unlock
+from bed.wait import until
+
+
+def test_each_change_of_level_reaches_the_audit_file_and_syslog(device: Device) -> None:
+    device.login("officer")
+    device.hold("officer")
+    device.run("riskctl release officer")
+    device.login("officer")
+
+    story = [
+        ("medium", "requested"),
+        ("high", "wrong-passwords"),
+        ("medium", "released"),
+        ("low", "password"),
+    ]
+    records = [record for record in device.audit() if record.get("reason")]
+    assert [(record["level"], record["reason"]) for record in records] == story
+    assert {record["user"] for record in records} == {"officer"}
+    syslog = "journalctl _TRANSPORT=syslog --identifier=riskd --output=cat | grep officer"
+    until(lambda: all(reason in device.run(syslog) for _, reason in story), "each reason in syslog")
+
+
+def test_no_password_is_written_anywhere(device: Device) -> None:
+    officer = device.login("officer")
+    device.challenge("officer")
+    unlock(officer, "officer", "mistyped-password")
+    unlock(officer, "officer")
+    files = "find /var/lib/riskauth /var/log/riskauth /etc/userdb -type f -exec cat {} +"
+    written = device.run(f"journalctl --output=export; {files}")
+    assert "officer" in written
+    assert password("officer") not in written
+    assert "mistyped-password" not in written
+
+
+def test_a_user_sees_their_own_level_and_no_more(device: Device) -> None:
+    device.login("partner")
+    officer = device.login("officer")
+    until(lambda: device.standing("officer")["watch"], "officer to be watched")
+    assert device.standing("officer")["watch"]["risk"] is not None
+
+    (own,) = json.loads(officer.run("riskctl status --json").output)["users"]
+    assert (own["name"], own["level"], own["watch"]["risk"]) == ("officer", "low", None)
+    for command in ("riskctl log", "ls /var/lib/riskauth", "ls /var/log/riskauth"):
+        assert not officer.run(command).ok, command
