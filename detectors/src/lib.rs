@@ -1,1 +1,5 @@
 //! Learning that knows nothing of logins.
+
+#![forbid(unsafe_code)]
+
+pub mod neighbours;

@@ -1,0 +1,56 @@
+//! Evidence to risk.
+
+/// No one window counts for more, however sure a signal is: calibration fails in the tails.
+const MAX_EVIDENCE: f64 = 4.0;
+/// The doubt at which risk is 1 - 1/e. It is large because overlapping windows of one walk are far
+/// from independent.
+const DOUBT_SCALE: f64 = 30.0;
+/// Doubt stops growing where risk is all but 1, so that the owner's return can bring it down.
+const MAX_DOUBT: f64 = 40.0 * DOUBT_SCALE;
+/// The evidence for the owner that shows them to be present.
+const CONVINCING: f64 = 20.0;
+
+/// One signal's evidence, summed both ways (Page's CUSUM).
+///
+/// Neither sum goes below 0, so an hour with the owner buys a thief no time.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    doubt: f64,
+    support: f64,
+}
+
+impl Tally {
+    /// Adds a log-likelihood ratio that the owner is present.
+    pub fn add(&mut self, evidence: f64) {
+        if evidence.is_nan() {
+            return;
+        }
+        let evidence = evidence.clamp(-MAX_EVIDENCE, MAX_EVIDENCE);
+        self.doubt = (self.doubt - evidence).clamp(0.0, MAX_DOUBT);
+        self.support = (self.support + evidence).clamp(0.0, CONVINCING);
+    }
+
+    /// The risk in [0, 1].
+    pub fn risk(&self) -> f64 {
+        1.0 - (-self.doubt / DOUBT_SCALE).exp()
+    }
+
+    /// Whether nothing stands against the owner.
+    pub fn is_clear(&self) -> bool {
+        self.doubt == 0.0
+    }
+
+    /// Whether the owner has been shown present. The same evidence never shows it twice.
+    pub fn take_confirmation(&mut self) -> bool {
+        let confirmed = self.is_clear() && self.support >= CONVINCING;
+        if confirmed {
+            self.support = 0.0;
+        }
+        confirmed
+    }
+}
+
+/// The risk by several signals: that of their doubts added up.
+pub fn combined(risks: impl Iterator<Item = f64>) -> f64 {
+    1.0 - risks.map(|risk| 1.0 - risk).product::<f64>()
+}

@@ -1,0 +1,67 @@
+//! What is known of one user, and its stored form.
+
+use crate::motion;
+use std::collections::BTreeMap;
+
+const MAGIC: &[u8] = b"riskauth profile\n";
+const VERSION: u8 = 1;
+const MOTION: &str = "motion";
+
+/// Each signal has a section under its name, so that adding one needs no new version.
+type Sections<'a> = BTreeMap<&'a str, &'a [u8]>;
+
+/// What the signals have learnt of one user: features, never readings.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Profile {
+    /// How they move.
+    pub motion: motion::Template,
+}
+
+/// Why stored bytes are not a profile.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ProfileError {
+    /// It is over [`Profile::MAX_BYTES`].
+    #[error("a profile is at most {} bytes", Profile::MAX_BYTES)]
+    TooLarge,
+    /// It is some other file.
+    #[error("not a riskauth profile")]
+    NotAProfile,
+    /// Another release wrote it.
+    #[error("the profile has format {0}, and this riskauth reads format {VERSION}")]
+    Version(u8),
+    /// It is cut short or holds impossible values.
+    #[error("the profile is damaged")]
+    Damaged,
+}
+
+impl Profile {
+    /// No stored profile is larger.
+    pub const MAX_BYTES: usize = 1_000_000;
+
+    /// The stored form.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let motion = self.motion.to_bytes();
+        let sections = Sections::from([(MOTION, motion.as_slice())]);
+        // Writing a map of bytes to memory cannot fail.
+        let body = postcard::to_stdvec(&sections).unwrap_or_default();
+        [MAGIC, &[VERSION], &body].concat()
+    }
+
+    /// Checks and loads the stored form. A signal without a section starts blank.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ProfileError> {
+        if bytes.len() > Self::MAX_BYTES {
+            return Err(ProfileError::TooLarge);
+        }
+        let body = match bytes.strip_prefix(MAGIC) {
+            Some([VERSION, body @ ..]) => body,
+            Some([version, ..]) => return Err(ProfileError::Version(*version)),
+            _ => return Err(ProfileError::NotAProfile),
+        };
+        let Ok((sections, [])) = postcard::take_from_bytes::<Sections>(body) else {
+            return Err(ProfileError::Damaged);
+        };
+        let section = |name| sections.get(name).copied().unwrap_or_default();
+        let motion = motion::Template::from_bytes(section(MOTION)).ok_or(ProfileError::Damaged)?;
+        Ok(Self { motion })
+    }
+}
