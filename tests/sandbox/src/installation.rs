@@ -1,18 +1,15 @@
 //! The installation itself: its files, its servers, and what people do to it.
 
+use crate::Logind;
 use crate::bus::Bus;
 use crate::pam::{self, Code, Outcome, Transaction};
 use crate::process::{self, Daemon, built, eventually};
+use crate::sensor::{FIFO, make_pipe};
 use crate::slapd::{self, BASE, OFFICERS, Slapd};
 use crate::syslog::Syslog;
-use crate::{Logind, motion};
 use anyhow::{Context, Result, ensure};
-use nix::fcntl::OFlag;
-use nix::sys::stat::Mode;
-use protocol::Level;
 use protocol::bus::RiskdProxy;
-use protocol::status::{SensorState, Status, UserStatus};
-use signals::{MOTION_RATE_HZ, Reading};
+use protocol::status::{Status, UserStatus};
 use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
@@ -30,7 +27,6 @@ const LOCAL_HASH: &str = "$6$sandbox$WOx2Kq7k5K88w1iNrllT.dGwfW.jcQ7Pa8MIHqXy4G6
 
 const CONFIGURATION: &str = "etc/riskauth/riskauth.toml";
 const SOCKET: &str = "run/riskauth/socket";
-const FIFO: &str = "sensor";
 
 /// Each account's password.
 pub fn password_of(user: &str) -> String {
@@ -176,18 +172,6 @@ impl Sandbox {
         .with_context(|| format!("{:#?}", self.status()))
     }
 
-    /// Waits until the recording sensor is in this state.
-    pub fn await_sensor(&self, state: SensorState) -> Result<()> {
-        eventually(&format!("the sensor to be {state}"), || {
-            Ok(self
-                .status()?
-                .sensors
-                .iter()
-                .find(|sensor| sensor.state == state)
-                .map(drop))
-        })
-    }
-
     /// Waits until logind has locked or unlocked a session.
     pub fn await_lock(&self, session: &str, locked: bool) -> Result<()> {
         eventually(if locked { "Lock" } else { "Unlock" }, || {
@@ -233,37 +217,6 @@ impl Sandbox {
             session,
             messages: messages.collect(),
         })
-    }
-
-    /// Moves the device until the readings run out or `user` is locked, and gives the seconds played.
-    ///
-    /// It goes a second at a time, so that nothing is left in the pipe for whoever comes next.
-    pub fn play(&self, user: &str, mut readings: impl Iterator<Item = Reading>) -> Result<u32> {
-        let scored = |status: &UserStatus| status.watch.as_ref().map_or(0, |watch| watch.readings);
-        let mut status = self.user(user)?;
-        let mut seconds = 0;
-        while status.level == Level::Low {
-            let second: Vec<_> = readings.by_ref().take(MOTION_RATE_HZ as usize).collect();
-            if second.is_empty() {
-                break;
-            }
-            let total = scored(&status) + second.len() as u64;
-            let mut recording = Vec::new();
-            motion::write(&mut recording, second)?;
-            self.feed(&recording)?;
-            status =
-                self.await_user(user, |now| now.level != Level::Low || scored(now) >= total)?;
-            seconds += 1;
-        }
-        Ok(seconds)
-    }
-
-    /// Writes a few bytes to the sensor's pipe, once riskd has opened it.
-    pub fn feed(&self, bytes: &[u8]) -> Result<()> {
-        let mut options = File::options();
-        options.write(true).custom_flags(OFlag::O_NONBLOCK.bits());
-        let opened = || Ok(options.open(self.path(FIFO)).ok());
-        Ok(eventually("riskd to open its recording", opened)?.write_all(bytes)?)
     }
 }
 
@@ -312,6 +265,6 @@ fn lay_out(root: &Path, settings: &str) -> Result<()> {
             .open(root.join(file))?;
         file.write_all(text.as_bytes())?;
     }
-    nix::unistd::mkfifo(&pipe, Mode::S_IRUSR | Mode::S_IWUSR)?;
+    make_pipe(root)?;
     pam::write_stack(&root.join("etc/pam.d"), &root.join(SOCKET))
 }

@@ -14,6 +14,7 @@ mod logind;
 pub mod motion;
 mod pam;
 mod process;
+mod sensor;
 pub mod slapd;
 mod syslog;
 

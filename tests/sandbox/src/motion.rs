@@ -14,7 +14,17 @@ pub const THIEF: u64 = 2;
 
 /// A simulated walk. `person` fixes the gait, and each `take` varies it a little.
 pub fn walk(person: u64, take: u64, seconds: u32) -> impl Iterator<Item = Reading> {
-    simulated::walk(person, take).take((f64::from(seconds) * MOTION_RATE_HZ) as usize)
+    simulated::walk(person, take).take(samples(seconds))
+}
+
+/// A simulated device that lies still.
+pub fn rest(seconds: u32) -> impl Iterator<Item = Reading> {
+    simulated::rest(0).take(samples(seconds))
+}
+
+/// How many readings there are in this time.
+pub fn samples(seconds: u32) -> usize {
+    (f64::from(seconds) * MOTION_RATE_HZ) as usize
 }
 
 /// A folder's `*.csv` recordings, in the order of their names.

@@ -1,0 +1,101 @@
+//! The link to the directory.
+
+use crate::*;
+use sandbox::eventually;
+use sandbox::slapd::{self, BASE, Options};
+use std::path::Path;
+
+/// Neither setup nor a configuration written by hand may get a password to this server.
+fn assert_distrusted(sandbox: &Sandbox, uri: &str, ca_file: &Path) -> Result<()> {
+    let refusal = sandbox.set_up(uri, ca_file).unwrap_err().to_string();
+    assert!(refusal.contains("certificate"), "{refusal}");
+    assert!(!sandbox.status()?.enabled);
+
+    sandbox.riskctl(&["setup", "--yes"])?;
+    sandbox.edit_configuration(|text| {
+        format!("{text}\n[directory]\nuris = [{uri:?}]\nbase = {BASE:?}\nca_file = {ca_file:?}\n")
+    })?;
+    sandbox.riskctl(&["reload"])?;
+    assert_ne!(right_password(sandbox, OFFICER)?, Code::Success);
+    let directory = sandbox.status()?.directory.unwrap();
+    assert!(
+        !directory.online && directory.detail.contains("certificate"),
+        "{directory:?}"
+    );
+    assert!(!sandbox.slapd.log()?.contains("BIND"));
+    Ok(())
+}
+
+#[test]
+fn a_certificate_from_another_authority_is_refused() -> Result<()> {
+    for uri in [slapd::Slapd::ldaps_uri, slapd::Slapd::starttls_uri] {
+        let sandbox = Sandbox::installed("", &Options::default())?;
+        slapd::certify(&sandbox.path("etc"), "127.0.0.1")?;
+        assert_distrusted(&sandbox, &uri(&sandbox.slapd), &sandbox.path("etc/ca.pem"))?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_certificate_for_another_host_is_refused() -> Result<()> {
+    let options = Options {
+        certified_name: Some("other.example.org".into()),
+        ..Options::default()
+    };
+    for uri in [slapd::Slapd::ldaps_uri, slapd::Slapd::starttls_uri] {
+        let sandbox = Sandbox::installed("", &options)?;
+        assert_distrusted(&sandbox, &uri(&sandbox.slapd), &sandbox.slapd.ca_file())?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_plain_uri_uses_starttls() -> Result<()> {
+    let sandbox = Sandbox::installed("", &Options::default())?;
+    sandbox.set_up(&sandbox.slapd.starttls_uri(), &sandbox.slapd.ca_file())?;
+    assert_eq!(right_password(&sandbox, OFFICER)?, Code::Success);
+    assert!(sandbox.slapd.log()?.contains("STARTTLS"));
+    Ok(())
+}
+
+#[test]
+fn filter_characters_in_a_name_match_nobody() -> Result<()> {
+    let sandbox = Sandbox::new("")?;
+    for name in [
+        "*",
+        "officer1*",
+        "*1",
+        "officer1)(uid=*",
+        "x)(|(uid=officer1",
+        r"officer\31",
+        "(",
+        r"\",
+    ] {
+        let outcome = sandbox.unlock(name, &password_of(OFFICER))?;
+        assert_eq!(outcome.code, Code::Ignore, "{name}");
+    }
+    assert!(!sandbox.slapd.log()?.contains("BIND dn=\"uid="));
+    assert_eq!(right_password(&sandbox, OFFICER)?, Code::Success);
+    Ok(())
+}
+
+#[test]
+fn a_first_login_needs_the_directory_and_works_when_it_returns() -> Result<()> {
+    let mut sandbox = Sandbox::new("")?;
+    sandbox.slapd.stop();
+    assert_eq!(right_password(&sandbox, OFFICER)?, Code::AuthinfoUnavail);
+    sandbox.slapd.restart()?;
+    eventually("a login", || {
+        Ok((right_password(&sandbox, OFFICER)? == Code::Success).then_some(()))
+    })
+}
+
+#[test]
+fn a_frozen_directory_holds_up_no_local_account() -> Result<()> {
+    let sandbox = Sandbox::new("")?;
+    sandbox.slapd.daemon()?.freeze()?;
+    let local = sandbox::LOCAL_ACCOUNT.0;
+    sandbox.log_in(local)?;
+    assert_eq!(standing(&sandbox, local)?, (Level::Low, None));
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! What riskd learns, keeps and forgets.
+
+use crate::*;
+use sandbox::eventually;
+use sandbox::motion::THIEF;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+
+fn profiles(sandbox: &Sandbox) -> Result<Vec<PathBuf>> {
+    let mut files = files(&sandbox.path("var/lib/riskauth"))?;
+    files.retain(|path| path.to_string_lossy().contains("profile"));
+    Ok(files)
+}
+
+#[test]
+fn status_says_learning_until_the_owner_has_moved_enough() -> Result<()> {
+    let sandbox = Sandbox::new("")?;
+    sandbox.log_in(OFFICER)?;
+    sandbox.play(OFFICER, motion::walk(OWNER, 0, 10))?;
+    assert!(sandbox.riskctl(&["status"])?.contains("learning"));
+    sandbox.play(
+        OFFICER,
+        motion::walk(OWNER, 0, 130).skip(motion::samples(10)),
+    )?;
+    assert!(!sandbox.riskctl(&["status"])?.contains("learning"));
+    let status: protocol::status::Status =
+        serde_json::from_str(&sandbox.riskctl(&["status", "--json"])?)?;
+    assert_eq!(
+        status.users[0].watch.as_ref().unwrap().signals[0].state,
+        SignalState::Active
+    );
+    Ok(())
+}
+
+#[test]
+fn the_profile_is_private_and_still_judges_after_a_restart() -> Result<()> {
+    let mut sandbox = Sandbox::new("")?;
+    enrol(&sandbox)?;
+    sandbox.stop_riskd()?;
+    let [profile] = &profiles(&sandbox)?[..] else {
+        panic!("one user should have one profile");
+    };
+    assert_eq!(profile.metadata()?.permissions().mode() & 0o777, 0o600);
+
+    sandbox.start_riskd()?;
+    assert_eq!(motion_state(&sandbox)?, SignalState::Active);
+    assert_eq!(sandbox.play(OFFICER, motion::walk(OWNER, 1, 30))?, 30);
+    sandbox.play(OFFICER, motion::walk(THIEF, 0, 60))?;
+    assert_eq!(
+        standing(&sandbox, OFFICER)?,
+        (Level::Medium, Some(Reason::Motion))
+    );
+    Ok(())
+}
+
+#[test]
+fn forget_erases_the_profile_for_good() -> Result<()> {
+    let mut sandbox = Sandbox::new("")?;
+    enrol(&sandbox)?;
+    eventually("the profile to be stored", || Ok(profiles(&sandbox)?.pop()))?;
+    sandbox.riskctl(&["forget", OFFICER])?;
+    assert_eq!(motion_state(&sandbox)?, SignalState::Learning);
+    sandbox.stop_riskd()?;
+    assert_eq!(profiles(&sandbox)?, [] as [PathBuf; 0]);
+    Ok(())
+}

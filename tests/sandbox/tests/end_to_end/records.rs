@@ -1,0 +1,65 @@
+//! What is written down, and what never is.
+
+use crate::*;
+use sandbox::{LOCAL_ACCOUNT, eventually};
+use std::fs;
+
+#[test]
+fn the_audit_log_names_who_the_level_and_the_reason() -> Result<()> {
+    let sandbox = Sandbox::new("")?;
+    sandbox.log_in(OFFICER)?;
+    hold(&sandbox, OFFICER)?;
+    sandbox.riskctl(&["release", OFFICER])?;
+    right_password(&sandbox, OFFICER)?;
+
+    let log = audit(&sandbox)?;
+    let mut records = log.iter().filter(|record| record["user"] == OFFICER);
+    for (level, reason) in [
+        ("medium", "requested"),
+        ("high", "wrong-passwords"),
+        ("medium", "released"),
+        ("low", "password"),
+    ] {
+        let found = records.any(|record| record["level"] == level && record["reason"] == reason);
+        assert!(
+            found,
+            "{level} for {reason} is missing or out of order in {log:#?}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn no_password_reaches_the_audit_log_syslog_or_the_state() -> Result<()> {
+    let mut sandbox = Sandbox::new("")?;
+    let mistyped = "password-of-nobody";
+    for user in [OFFICER, LOCAL_ACCOUNT.0] {
+        sandbox.log_in(user)?;
+        sandbox.riskctl(&["lock", user])?;
+        sandbox.unlock(user, mistyped)?;
+        right_password(&sandbox, user)?;
+    }
+    // People type their password at the prompt for their name.
+    sandbox.unlock(&password_of(OFFICER), mistyped)?;
+    sandbox.stop_riskd()?;
+    eventually("syslog", || Ok(sandbox.syslog().find(LOCAL_ACCOUNT.0)))?;
+
+    let mut texts = vec![
+        sandbox.syslog(),
+        fs::read_to_string(sandbox.path("riskd.log"))?,
+    ];
+    for folder in ["var/log/riskauth", "var/lib/riskauth", "etc", "run"] {
+        for file in files(&sandbox.path(folder))? {
+            texts.push(String::from_utf8_lossy(&fs::read(file)?).into());
+        }
+    }
+    // On the socket a password is a JSON array of bytes.
+    let as_array = serde_json::to_string(b"password-of-")?.replace(']', "");
+    for text in texts {
+        assert!(
+            !text.contains("password-of-") && !text.contains(&as_array),
+            "{text}"
+        );
+    }
+    Ok(())
+}
