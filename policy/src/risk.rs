@@ -4,9 +4,11 @@
 const MAX_EVIDENCE: f64 = 4.0;
 /// The doubt at which risk is 1 - 1/e. It is large because overlapping windows of one walk are far
 /// from independent.
-const DOUBT_SCALE: f64 = 30.0;
-/// Doubt stops growing where risk is all but 1, so that the owner's return can bring it down.
-const MAX_DOUBT: f64 = 40.0 * DOUBT_SCALE;
+const DOUBT_SCALE: f64 = 35.0;
+/// Each piece of evidence forgives this much doubt, so that weak evidence never adds up.
+const ALLOWANCE: f64 = 0.25;
+/// Doubt stops growing at a risk above 0.9999, so that the owner's return can bring it down.
+const MAX_DOUBT: f64 = 10.0 * DOUBT_SCALE;
 /// The evidence for the owner that shows them to be present.
 const CONVINCING: f64 = 20.0;
 
@@ -26,7 +28,7 @@ impl Tally {
             return;
         }
         let evidence = evidence.clamp(-MAX_EVIDENCE, MAX_EVIDENCE);
-        self.doubt = (self.doubt - evidence).clamp(0.0, MAX_DOUBT);
+        self.doubt = (self.doubt - evidence - ALLOWANCE).clamp(0.0, MAX_DOUBT);
         self.support = (self.support + evidence).clamp(0.0, CONVINCING);
     }
 

@@ -101,7 +101,9 @@ impl Watch {
     pub fn reading(&mut self, reading: &Reading) -> Option<Finding> {
         self.readings += 1;
         self.pass_time(reading.t_s);
-        self.judge_motion(reading);
+        if self.tallies.contains_key(&Signal::Motion) {
+            self.judge_motion(reading);
+        }
         if self.lesson.as_ref().is_some_and(Lesson::is_settled) {
             self.keep_lesson();
         }
@@ -168,6 +170,8 @@ impl Watch {
 
     /// The user leaves: the profile, if it has changed since it was last taken.
     pub fn finish(mut self) -> Option<Profile> {
+        // An unanswered challenge may yet end in a hold.
+        self.lesson.take_if(|lesson| lesson.is_interrupted());
         self.keep_lesson();
         self.profile_changed.then_some(self.profile)
     }
@@ -184,31 +188,38 @@ impl Watch {
         }
     }
 
-    fn judge_motion(&mut self, reading: &Reading) -> Option<()> {
-        self.tallies.get(&Signal::Motion)?;
+    fn judge_motion(&mut self, reading: &Reading) {
+        let Some(evidence) = self.motion_evidence(reading) else {
+            return;
+        };
+        self.tallies
+            .entry(Signal::Motion)
+            .and_modify(|tally| tally.add(evidence));
+        if let Some(lesson) = &mut self.lesson
+            && self.tallies.values().all(Tally::is_clear)
+        {
+            lesson.vouch();
+        }
+    }
+
+    fn motion_evidence(&mut self, reading: &Reading) -> Option<f64> {
         let observation = self.observer.observe(reading)?;
-        if self
+        let trusted = self
             .lesson
             .as_mut()
-            .is_some_and(|lesson| lesson.trusts(&observation))
-        {
-            return None;
+            .is_some_and(|lesson| lesson.trusts(&observation));
+        match observation {
+            Observation::Moving(window) if !trusted => {
+                Some(self.motion_template().evidence(&window))
+            }
+            _ => None,
         }
-        let Observation::Moving(window) = observation else {
-            return None;
-        };
-        let evidence = self.motion_template().evidence(&window);
-        self.tallies.get_mut(&Signal::Motion)?.add(evidence);
-        if self.tallies.values().all(Tally::is_clear) {
-            self.lesson.as_mut()?.vouch();
-        }
-        None
     }
 
     fn motion_template(&self) -> &Template {
         self.lesson
             .as_ref()
-            .map_or(&self.profile.motion, Lesson::draft)
+            .map_or(&self.profile.motion, Lesson::judge)
     }
 
     fn keep_lesson(&mut self) {

@@ -15,15 +15,16 @@ const SET_DOWN_S: f64 = 8.0;
 /// A teaching stretch. The profile is untouched until it is over, so dropping it rolls it back.
 #[derive(Debug)]
 pub struct Lesson {
-    /// The template that judges meanwhile: the profile's, and the windows taken on trust.
-    draft: Template,
-    /// Judged windows that left no doubt. They do not judge yet, or a thief would vouch for himself.
-    cleared: Vec<Features>,
+    /// What judges meanwhile: the profile's template and the windows taken on trust.
+    judge: Template,
+    /// The same and the windows that left no doubt. If these judged, a thief's first lucky
+    /// windows would vouch for the rest.
+    learnt: Template,
     /// Judged windows since the doubt was last nil.
     doubted: Vec<Features>,
     windows: usize,
     since_password_s: f64,
-    since_picked_up_s: f64,
+    taught_s: f64,
     since_handled_s: f64,
     state: State,
 }
@@ -40,35 +41,31 @@ enum State {
 impl Lesson {
     pub fn new(known: Template) -> Self {
         Self {
-            draft: known,
-            cleared: Vec::new(),
+            judge: known.clone(),
+            learnt: known,
             doubted: Vec::new(),
             windows: 0,
             since_password_s: 0.0,
-            since_picked_up_s: 0.0,
+            taught_s: 0.0,
             since_handled_s: 0.0,
             state: State::Teaching,
         }
     }
 
-    pub fn draft(&self) -> &Template {
-        &self.draft
+    pub fn judge(&self) -> &Template {
+        &self.judge
     }
 
     /// Lets time pass, and stops teaching when the stretch is over.
     pub fn pass(&mut self, step_s: f64, teach_for: Duration) {
-        let picked_up = self.windows >= PICKED_UP_WINDOWS;
         self.since_password_s += step_s;
         self.since_handled_s += step_s;
-        if picked_up {
-            self.since_picked_up_s += step_s;
+        if self.windows < PICKED_UP_WINDOWS && self.since_password_s < PICK_UP_WITHIN_S {
+            return;
         }
-        let awaited = !picked_up && self.since_password_s < PICK_UP_WITHIN_S;
-        let set_down = !awaited && self.since_handled_s >= SET_DOWN_S;
-        let taught_s = self
-            .since_picked_up_s
-            .max(self.since_password_s - PICK_UP_WITHIN_S);
-        let time_up = self.draft.is_ready() && taught_s >= teach_for.as_secs_f64();
+        self.taught_s += step_s;
+        let set_down = self.since_handled_s >= SET_DOWN_S;
+        let time_up = self.judge.is_ready() && self.taught_s >= teach_for.as_secs_f64();
         if self.state == State::Teaching && (set_down || time_up) {
             self.state = State::Closed;
         }
@@ -84,9 +81,10 @@ impl Lesson {
             return false;
         };
         self.windows += 1;
-        let trusted = self.windows <= OPENING_WINDOWS || !self.draft.is_ready();
+        let trusted = self.windows <= OPENING_WINDOWS || !self.judge.is_ready();
         if trusted {
-            self.draft.learn(window);
+            self.judge.learn(window);
+            self.learnt.learn(window);
         } else {
             self.doubted.push(window.clone());
         }
@@ -95,13 +93,19 @@ impl Lesson {
 
     /// The doubt is nil: the windows so far were the owner's.
     pub fn vouch(&mut self) {
-        if self.state != State::Interrupted {
-            self.cleared.append(&mut self.doubted);
+        if !self.is_interrupted() {
+            for window in self.doubted.drain(..) {
+                self.learnt.learn(&window);
+            }
         }
     }
 
     pub fn interrupt(&mut self) {
         self.state = State::Interrupted;
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.state == State::Interrupted
     }
 
     /// Whether nothing more can change what it teaches.
@@ -110,10 +114,7 @@ impl Lesson {
     }
 
     /// The template with all that was learnt, less what is still in doubt.
-    pub fn into_template(mut self) -> Template {
-        for window in &self.cleared {
-            self.draft.learn(window);
-        }
-        self.draft
+    pub fn into_template(self) -> Template {
+        self.learnt
     }
 }

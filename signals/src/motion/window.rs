@@ -12,8 +12,8 @@ const MAX_STEP_S: f64 = 0.11;
 const MAX_ACCEL_G: f32 = 16.0;
 const MAX_GYRO_RADS: f32 = 35.0;
 /// A device whose every axis has a smaller spread is at the sensors' noise floor.
-const REST_ACCEL_G: f32 = 0.004;
-const REST_GYRO_RADS: f32 = 0.006;
+const REST_ACCEL_G: f32 = 0.005;
+const REST_GYRO_RADS: f32 = 0.01;
 /// A larger spread of the acceleration's magnitude is movement.
 const MOVING_G: f32 = 0.1;
 
@@ -90,11 +90,13 @@ fn describe(window: ArrayView2<f32>) -> Observation {
             .iter()
             .all(|spread| *spread < floor)
     };
-    if quiet(accel, REST_ACCEL_G) && quiet(gyro, REST_GYRO_RADS) {
+    let magnitude_g = accel.map_axis(Axis(1), |row| row.dot(&row).sqrt());
+    let spread_g = magnitude_g.std(0.0);
+    if spread_g >= MOVING_G {
+        Observation::Moving(Features::of(window, spread_g))
+    } else if quiet(accel, REST_ACCEL_G) && quiet(gyro, REST_GYRO_RADS) {
         Observation::Rest
-    } else if accel.map_axis(Axis(1), |row| row.dot(&row).sqrt()).std(0.0) < MOVING_G {
-        Observation::Still
     } else {
-        Observation::Moving(Features::of(accel, gyro))
+        Observation::Still
     }
 }
