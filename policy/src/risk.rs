@@ -56,3 +56,60 @@ impl Tally {
 pub fn combined(risks: impl Iterator<Item = f64>) -> f64 {
     1.0 - risks.map(|risk| 1.0 - risk).product::<f64>()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    fn tally(evidence: impl IntoIterator<Item = f64>) -> Tally {
+        let mut tally = Tally::default();
+        evidence
+            .into_iter()
+            .for_each(|evidence| tally.add(evidence));
+        tally
+    }
+
+    #[test]
+    fn an_hour_with_the_owner_buys_a_thief_no_time() {
+        assert_eq!(
+            tally([4.0; 3600].into_iter().chain([-2.0; 9])).risk(),
+            tally([-2.0; 9]).risk()
+        );
+    }
+
+    #[test]
+    fn neither_one_outlier_nor_weak_evidence_is_a_risk() {
+        assert!(tally([f64::NEG_INFINITY]).risk() < 0.15);
+        assert!(tally([-0.2; 3600]).is_clear());
+    }
+
+    #[test]
+    fn only_fresh_evidence_confirms_the_owner() {
+        assert!(!tally([0.0; 3600]).take_confirmation());
+        let mut convinced = tally([3.0; 10]);
+        assert!(convinced.take_confirmation());
+        assert!(!convinced.take_confirmation());
+    }
+
+    #[test]
+    fn signals_add_up() {
+        assert_eq!(combined([0.5, 0.5].into_iter()), 0.75);
+        assert_eq!(combined([].into_iter()), 0.0);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn risk_is_bounded_and_worse_evidence_never_lowers_it(
+            history in prop::collection::vec(prop_oneof![-9.0..5.0, prop::num::f64::ANY], 0..200),
+            worse_by in 0.0..9.0,
+        ) {
+            let risk = tally(history.clone()).risk();
+            prop_assert!((0.0..=1.0).contains(&risk));
+            prop_assert!(tally(history.iter().map(|evidence| evidence - worse_by)).risk() >= risk);
+        }
+    }
+}

@@ -1,6 +1,8 @@
 //! One user's signals and the risk that they add up to. Its time is the readings' own.
 
 mod lesson;
+#[cfg(test)]
+mod tests;
 
 use crate::risk::{self, Tally};
 use lesson::Lesson;

@@ -38,7 +38,7 @@ impl<R: io::Read> Reader<R> {
     fn read(&mut self) -> Result<Option<Reading>, Error> {
         while let Some(line) = self.lines.read()? {
             let row = self.table.splitter.cells(&line)?;
-            if row.iter().all(str::is_empty) || line.starts_with('#') {
+            if row.iter().all(str::is_empty) {
                 continue;
             }
             match self.table.reading(&row) {
