@@ -1,7 +1,5 @@
 //! The client side of `org.riskauth.Riskd1`.
 
-#![expect(missing_docs, reason = "zbus generates undocumented signal types")]
-
 /// riskd's name on the system bus, and its interface's.
 pub const NAME: &str = "org.riskauth.Riskd1";
 
@@ -20,6 +18,10 @@ pub trait Riskd {
 
     /// A [`Status`](crate::status::Status) as JSON.
     fn status(&self) -> zbus::Result<String>;
+
+    /// A user's [`OfflineStatus`](crate::status::OfflineStatus) as JSON.
+    #[zbus(allow_interactive_auth)]
+    fn offline_status(&self, user: &str) -> zbus::Result<String>;
 
     /// Challenges a user, and returns their name.
     #[zbus(allow_interactive_auth)]

@@ -48,6 +48,10 @@ pub enum Reason {
     Unconfirmed,
     /// The user or an administrator asked for the lock.
     Requested,
+    /// The directory disabled or deleted the account.
+    Revoked,
+    /// The directory rejected a password that had been accepted from the cache.
+    PasswordRejected,
     /// Too many wrong passwords at a challenge.
     WrongPasswords,
     /// A hold's wait ran out.
@@ -80,6 +84,8 @@ impl Reason {
             Self::SensorLost => "a sensor stopped working",
             Self::Unconfirmed => "it has been a while since the last password",
             Self::Requested => "the device was locked on request",
+            Self::Revoked => "the directory no longer allows this account",
+            Self::PasswordRejected => "the directory no longer accepts the last password",
             Self::WrongPasswords => "too many wrong passwords",
             Self::WaitOver => "the wait is over",
             Self::Released => "the hold was lifted",

@@ -3,12 +3,13 @@
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use std::fmt;
+use subtle::ConstantTimeEq;
 use zeroize::Zeroize;
 
 /// A password: wiped when dropped and never printed.
 ///
 /// It is bytes, because a local account's password need not be UTF-8.
-#[derive(Clone, PartialEq, Eq, Serialize)]
+#[derive(Clone, Eq, Serialize)]
 #[serde(transparent)]
 pub struct Secret(Vec<u8>);
 
@@ -30,6 +31,12 @@ impl Secret {
 impl<T: Into<Vec<u8>>> From<T> for Secret {
     fn from(bytes: T) -> Self {
         Self(bytes.into())
+    }
+}
+
+impl PartialEq for Secret {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.ct_eq(&other.0).into()
     }
 }
 

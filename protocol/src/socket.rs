@@ -20,6 +20,8 @@ pub struct Attempt {
     pub ruser: Option<String>,
     /// The caller's real uid: whoever started a setuid program.
     pub invoker: Uid,
+    /// Whether riskd accepted a password earlier in this PAM transaction.
+    pub authenticated: bool,
 }
 
 /// A question for riskd. Each gets one [`Reply`].
@@ -39,6 +41,17 @@ pub enum Request {
     Account(Attempt),
     /// Announces a session.
     OpenSession(Attempt),
+    /// Asks, before any prompt, whether riskd is the one to change this user's password.
+    BeginChange(Attempt),
+    /// Changes a directory password.
+    ChangePassword {
+        /// Whose it is.
+        attempt: Attempt,
+        /// The current password.
+        old: Secret,
+        /// The new one.
+        new: Secret,
+    },
     /// Lifts a hold on a supervisor's word.
     Release {
         /// The supervisor.
@@ -57,10 +70,18 @@ pub enum Verdict {
     /// Not riskd's to decide: the rest of the stack does.
     #[default]
     Ignore,
-    /// riskd wants the password.
+    /// riskd wants to see a local account's password, and leaves the verdict to pam_unix.
+    Observe,
+    /// riskd wants a directory account's password.
     Prompt,
     /// Yes.
     Allow,
+    /// Yes, and the account stage must demand a new password.
+    AllowThenChange,
+    /// No, unless the password is changed here and now.
+    ChangeFirst,
+    /// The directory refuses the new password; another may do.
+    WeakPassword,
     /// The password is wrong.
     WrongPassword,
     /// No, whatever the password.

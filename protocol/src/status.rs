@@ -27,6 +27,18 @@ pub struct DirectoryStatus {
     pub detail: String,
 }
 
+/// Whether a user could log in with no directory server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OfflineStatus {
+    /// It is a local account.
+    Always,
+    /// For this much longer.
+    Seconds(u64),
+    /// No, for this reason.
+    Never(String),
+}
+
 /// One sensor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SensorStatus {
@@ -61,6 +73,8 @@ pub struct UserStatus {
     pub uid: Uid,
     /// Whether decisions about this user are acted on.
     pub mode: Mode,
+    /// Whether they can lift someone else's hold.
+    pub supervisor: bool,
     /// The level.
     pub level: Level,
     /// Why the level is not low.
