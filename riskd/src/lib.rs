@@ -7,14 +7,16 @@ mod clock;
 mod daemon;
 pub mod directory;
 pub mod disk;
+pub mod exposure;
 #[expect(unsafe_code, reason = "the edge to libcrypt and libc")]
 mod ffi;
+mod hashing;
 mod ledger;
 mod listener;
 pub mod local;
 mod logging;
-mod logind;
 mod login;
+mod logind;
 mod paths;
 pub mod realm;
 pub mod sensors;

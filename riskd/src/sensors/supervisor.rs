@@ -214,23 +214,9 @@ impl Supervisor {
             detail: trouble.map_or_else(|| device.to_string(), |why| format!("{device}: {why}")),
             ..self.status.borrow().clone()
         };
-        if self.status.replace(status.clone()) == status || self.control.current() == Demand::Stop {
-            return;
+        if self.status.replace(status.clone()) != status {
+            self.announce();
         }
-        let level = match (state, trouble) {
-            (SensorState::Absent, Some(Error::Io(_) | Error::Bus { .. } | Error::OtherBus(_))) => {
-                log::Level::Info
-            }
-            (_, Some(_)) => log::Level::Warn,
-            (_, None) => log::Level::Debug,
-        };
-        log::log!(
-            level,
-            "sensor {} is {state}: {}",
-            status.name,
-            status.detail
-        );
-        self.announce();
     }
 
     fn announce(&self) {

@@ -1,0 +1,254 @@
+//! `org.riskauth.Riskd1` on the system bus.
+
+use crate::caller::is_root;
+use crate::daemon::Daemon;
+use crate::directory::Key;
+use crate::logind;
+use protocol::bus::{NAME, PATH};
+use protocol::{Level, Uid};
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::sync::oneshot;
+use zbus::message::Header;
+use zbus::object_server::SignalEmitter;
+use zbus::{Connection, fdo};
+use zbus_polkit::policykit1::{AuthorityProxy, CheckAuthorizationFlags, Subject};
+
+const RECONNECT: Duration = Duration::from_secs(1);
+/// For logind's replies. polkit's can take as long as a person does.
+const LOGIND_PATIENCE: Duration = Duration::from_secs(5);
+
+/// Serves the bus and follows logind for ever. `tried` is dropped after the first try to connect.
+pub async fn serve(daemon: Arc<Daemon>, tried: oneshot::Sender<()>) {
+    let (mut tried, mut last_error) = (Some(tried), String::new());
+    loop {
+        let connections = connect(&daemon).await;
+        tried.take();
+        let result = match connections {
+            Ok((own, to_logind)) => tokio::select! {
+                result = logind::follow(&to_logind, &daemon) => result,
+                result = announce(&own, &daemon) => result,
+            },
+            Err(error) => Err(error.into()),
+        };
+        let error = result
+            .err()
+            .map(|error| format!("{error:#}"))
+            .unwrap_or_default();
+        if error != last_error {
+            log::error!("D-Bus: {error}");
+        }
+        last_error = error;
+        tokio::time::sleep(RECONNECT).await;
+    }
+}
+
+/// Two connections, so that a flood of calls to us cannot delay a lock.
+async fn connect(daemon: &Arc<Daemon>) -> zbus::Result<(Connection, Connection)> {
+    let system = zbus::connection::Builder::system;
+    let own = system()
+        .serve_at(PATH, Riskd(Arc::clone(daemon)))
+        .name(NAME)
+        .build()
+        .await?;
+    Ok((own, system().method_timeout(LOGIND_PATIENCE).build().await?))
+}
+
+async fn announce(bus: &Connection, daemon: &Daemon) -> anyhow::Result<()> {
+    let (emitter, mut decisions) = (SignalEmitter::new(bus, PATH)?, daemon.decisions.subscribe());
+    loop {
+        if let Ok((uid, decision)) = decisions.recv().await {
+            let (level, reason) = (decision.level.to_string(), decision.reason.to_string());
+            Riskd::level_changed(&emitter, uid, &level, &reason).await?;
+        }
+    }
+}
+
+struct Riskd(Arc<Daemon>);
+
+/// A method call, and the uid that the bus vouches for.
+struct Call<'a> {
+    bus: &'a Connection,
+    header: Header<'a>,
+    uid: Uid,
+}
+
+#[zbus::interface(name = "org.riskauth.Riskd1")]
+impl Riskd {
+    #[zbus(out_args("level", "reason"))]
+    async fn level(
+        &self,
+        #[zbus(connection)] bus: &Connection,
+        #[zbus(header)] header: Header<'_>,
+    ) -> fdo::Result<(String, String)> {
+        Ok(
+            match self.0.restriction(Call::new(bus, header).await?.uid) {
+                Some(restriction) => (
+                    restriction.level().to_string(),
+                    restriction.reason().to_string(),
+                ),
+                None => (Level::Low.to_string(), String::new()),
+            },
+        )
+    }
+
+    async fn status(
+        &self,
+        #[zbus(connection)] bus: &Connection,
+        #[zbus(header)] header: Header<'_>,
+    ) -> fdo::Result<String> {
+        let call = Call::new(bus, header).await?;
+        let sees_all = self.authorize(&call, "inspect").await.is_ok();
+        json(&self.0.status((!sees_all).then_some(call.uid)).await)
+    }
+
+    async fn offline_status(
+        &self,
+        #[zbus(connection)] bus: &Connection,
+        #[zbus(header)] header: Header<'_>,
+        user: &str,
+    ) -> fdo::Result<String> {
+        let (call, account) = (
+            Call::new(bus, header).await?,
+            self.0.target(user).map_err(failed),
+        );
+        if !account
+            .as_ref()
+            .is_ok_and(|account| account.uid == call.uid)
+        {
+            self.authorize(&call, "inspect").await?;
+        }
+        json(&self.0.offline_status(&account?))
+    }
+
+    async fn lock(
+        &self,
+        #[zbus(connection)] bus: &Connection,
+        #[zbus(header)] header: Header<'_>,
+        user: &str,
+    ) -> fdo::Result<String> {
+        let (call, account) = (
+            Call::new(bus, header).await?,
+            self.0.target(user).map_err(failed)?,
+        );
+        if account.uid != call.uid {
+            self.authorize(&call, "lock").await?;
+        }
+        self.0
+            .lock(&account, &self.name_of(&call))
+            .await
+            .map_err(failed)?;
+        Ok(account.name)
+    }
+
+    async fn release(
+        &self,
+        #[zbus(connection)] bus: &Connection,
+        #[zbus(header)] header: Header<'_>,
+        user: &str,
+    ) -> fdo::Result<()> {
+        let call = Call::new(bus, header).await?;
+        self.authorize(&call, "release").await?;
+        let account = self.0.target(user).map_err(failed)?;
+        self.0
+            .release(&account, &self.name_of(&call))
+            .await
+            .map_err(failed)
+    }
+
+    async fn forget(
+        &self,
+        #[zbus(connection)] bus: &Connection,
+        #[zbus(header)] header: Header<'_>,
+        user: &str,
+    ) -> fdo::Result<()> {
+        let call = Call::new(bus, header).await?;
+        self.authorize(&call, "forget").await?;
+        self.0
+            .forget(user, &self.name_of(&call))
+            .await
+            .map_err(failed)
+    }
+
+    async fn reload(
+        &self,
+        #[zbus(connection)] bus: &Connection,
+        #[zbus(header)] header: Header<'_>,
+    ) -> fdo::Result<()> {
+        self.authorize(&Call::new(bus, header).await?, "reload")
+            .await?;
+        let result = self.0.reload();
+        self.0.disk.flush().await;
+        result.map_err(failed)
+    }
+
+    #[zbus(signal)]
+    async fn level_changed(
+        emitter: &SignalEmitter<'_>,
+        uid: u32,
+        level: &str,
+        reason: &str,
+    ) -> zbus::Result<()>;
+}
+
+impl Riskd {
+    /// Root may do anything, whoever is challenged or held nothing, and polkit judges the rest.
+    async fn authorize(&self, call: &Call<'_>, action: &str) -> fdo::Result<()> {
+        if is_root(call.uid) {
+            return Ok(());
+        }
+        if self.0.restriction(call.uid).is_some() {
+            return Err(fdo::Error::AccessDenied(
+                "unlock the device with your password first".into(),
+            ));
+        }
+        let action = format!("org.riskauth.{action}");
+        let subject = Subject::new_for_message_header(&call.header).map_err(failed)?;
+        let mut flags = CheckAuthorizationFlags::empty();
+        let may_ask = call
+            .header
+            .primary()
+            .flags()
+            .contains(zbus::message::Flags::ALLOW_INTERACTIVE_AUTH);
+        flags.set(CheckAuthorizationFlags::ALLOW_USER_INTERACTION, may_ask);
+        let polkit = AuthorityProxy::new(call.bus).await?;
+        match polkit
+            .check_authorization(&subject, &action, &HashMap::new(), flags, "")
+            .await?
+            .is_authorized
+        {
+            true => Ok(()),
+            false => Err(fdo::Error::AccessDenied(format!(
+                "this needs root, or polkit's leave for {action}"
+            ))),
+        }
+    }
+
+    fn name_of(&self, call: &Call<'_>) -> String {
+        self.0
+            .account(&Key::Id(call.uid))
+            .map_or(call.uid.to_string(), |account| account.name)
+    }
+}
+
+impl<'a> Call<'a> {
+    async fn new(bus: &'a Connection, header: Header<'a>) -> fdo::Result<Self> {
+        let sender = header
+            .sender()
+            .ok_or_else(|| failed("the call has no sender"))?;
+        let uid = fdo::DBusProxy::new(bus)
+            .await?
+            .get_connection_unix_user(sender.clone().into())
+            .await?;
+        Ok(Self { bus, header, uid })
+    }
+}
+
+fn json(value: &impl serde::Serialize) -> fdo::Result<String> {
+    serde_json::to_string(value).map_err(failed)
+}
+
+fn failed(error: impl std::fmt::Display) -> fdo::Error {
+    fdo::Error::Failed(format!("{error:#}"))
+}

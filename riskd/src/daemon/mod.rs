@@ -1,0 +1,154 @@
+//! The state that every part of riskd shares, and the one place where decisions take effect.
+
+mod accounts;
+mod administration;
+mod status;
+mod upkeep;
+
+pub use accounts::Account;
+
+use crate::Paths;
+use crate::audit::{Audit, Record, What};
+use crate::directory::Key;
+use crate::disk::Disk;
+use crate::ledger::Ledger;
+use crate::local::Local;
+use crate::realm::{Cache, Device, Realm};
+use crate::settings::Settings;
+use crate::userdb::DropIns;
+use crate::watcher::{Command, Watcher};
+use parking_lot::Mutex;
+use policy::{Config, Decision, Event, Restriction};
+use protocol::{Level, Mode, Uid};
+use std::sync::Arc;
+use tokio::sync::broadcast;
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+use tokio::task::JoinSet;
+
+pub struct Daemon {
+    pub paths: Paths,
+    pub disk: Disk,
+    pub device: Device,
+    /// Every enforced decision, for the bus and logind.
+    pub decisions: broadcast::Sender<(Uid, Decision)>,
+    pub turns: crate::login::Turns,
+    settings: Mutex<Settings>,
+    /// With its background tasks, which end when it is replaced.
+    realm: Mutex<Option<(Arc<Realm>, JoinSet<()>)>>,
+    watcher: Watcher,
+    /// Who was last at the device, and whether they still are.
+    followed: Mutex<Option<(Uid, bool)>>,
+    audit: Audit,
+}
+
+impl Daemon {
+    /// Also returns the events that the watcher and the realm raise, for [`Daemon::apply`].
+    pub fn new(paths: Paths) -> anyhow::Result<(Arc<Self>, UnboundedReceiver<(Uid, Event)>)> {
+        let (disk, (events, raised)) = (Disk::start()?, unbounded_channel());
+        let daemon = Self {
+            watcher: Watcher::start(paths.clone(), disk.clone(), events.clone())?,
+            device: Device {
+                cache: Arc::new(Cache::open(&paths, disk.clone())),
+                drop_ins: Arc::new(DropIns::new(&paths)?),
+                ledger: Arc::new(Ledger::open(&paths, disk.clone())),
+                local: Arc::new(Local::new(paths.clone())),
+                sessions: Arc::default(),
+                events,
+            },
+            decisions: broadcast::Sender::new(64),
+            turns: Default::default(),
+            settings: Mutex::new(Settings::last_good(&paths)),
+            realm: Mutex::default(),
+            followed: Mutex::default(),
+            audit: Audit::new(paths.audit(), disk.clone()),
+            disk,
+            paths,
+        };
+        Ok((Arc::new(daemon), raised))
+    }
+
+    pub fn is_enabled(&self) -> bool {
+        self.settings.lock().enabled
+    }
+
+    pub fn config(&self) -> Arc<Config> {
+        Arc::clone(&self.settings.lock().config)
+    }
+
+    pub fn realm(&self) -> Option<Arc<Realm>> {
+        self.realm
+            .lock()
+            .as_ref()
+            .map(|(realm, _)| Arc::clone(realm))
+    }
+
+    /// What keeps a user locked at this moment.
+    pub fn restriction(&self, uid: Uid) -> Option<Restriction> {
+        self.device
+            .ledger
+            .restriction(uid)
+            .filter(|_| self.is_enabled())?;
+        self.apply(uid, Event::Tick, None);
+        self.device.ledger.restriction(uid)
+    }
+
+    /// Gives an event to the engine, and carries out what it decides. `by` is who asked for it.
+    pub fn apply(&self, uid: Uid, event: Event, by: Option<&str>) -> Option<Decision> {
+        if uid == 0 || !self.is_enabled() {
+            return None;
+        }
+        let (ledger, account) = (&self.device.ledger, self.account(&Key::Id(uid)));
+        let mode = account
+            .as_ref()
+            .map_or(Mode::Report, |account| self.mode(account));
+        let (before, config, now) = (ledger.restriction(uid), self.config(), ledger.now());
+        let decision = ledger.lock().engine.handle(uid, event, mode, &config, now);
+        let after = ledger.restriction(uid);
+
+        if let Some(decision) = decision {
+            self.watcher.send(Command::Decided(uid, decision));
+            if decision.mode == Mode::Enforce {
+                let _ = self.decisions.send((uid, decision));
+            }
+        }
+        if event == Event::RightPassword && after.is_none() {
+            self.watcher.send(Command::PasswordVerified(uid));
+        }
+        if after != before {
+            ledger.save();
+        }
+        if let Some(decision) = decision {
+            let (who, by) = (account.map(|account| account.name), by.map(String::from));
+            let record = Record {
+                who,
+                uid: Some(uid),
+                by,
+                ..Record::new(what(decision))
+            };
+            self.audit(record.because(decision.reason));
+        }
+        decision
+    }
+
+    /// Adds a record to the trail, with the level of whom it is about.
+    pub fn audit(&self, mut record: Record) {
+        let level = |uid| {
+            self.device
+                .ledger
+                .restriction(uid)
+                .map_or(Level::Low, Restriction::level)
+        };
+        record.level = record.uid.map(level);
+        self.audit.write(&record, self.config().audit.max_megabytes);
+    }
+}
+
+fn what(decision: Decision) -> What {
+    match (decision.level, decision.mode) {
+        (Level::Low, _) => What::Unlock,
+        (Level::Medium, Mode::Enforce) => What::Challenge,
+        (Level::High, Mode::Enforce) => What::Hold,
+        (Level::Medium, Mode::Report) => What::WouldChallenge,
+        (Level::High, Mode::Report) => What::WouldHold,
+    }
+}

@@ -1,0 +1,99 @@
+//! Following who is at the device, and what time alone brings about.
+
+use super::Daemon;
+use crate::directory::Key;
+use crate::ledger::Person;
+use crate::watcher::Command;
+use policy::Event;
+use protocol::Uid;
+use std::time::Duration;
+
+impl Daemon {
+    /// Points the watcher at whoever has the active local session.
+    pub fn follow(&self) {
+        let (sessions, ledger) = (&self.device.sessions, &self.device.ledger);
+        let uid = sessions
+            .at_device()
+            .filter(|&uid| uid != 0 && self.is_enabled());
+        let Some(account) = uid.and_then(|uid| self.account(&Key::Id(uid))) else {
+            let mut followed = self.followed.lock();
+            let may_return =
+                |&(uid, _): &(Uid, bool)| self.is_enabled() && sessions.is_logged_in_locally(uid);
+            *followed = followed.filter(may_return).map(|(uid, _)| (uid, false));
+            return self.watcher.send(if followed.is_some() {
+                Command::Pause
+            } else {
+                Command::Leave
+            });
+        };
+        let inherited = ledger
+            .lock()
+            .people
+            .get(&account.uid)
+            .is_some_and(|person| person.name != account.name);
+        if inherited {
+            self.forget_profile(account.uid);
+        }
+        let person = Person {
+            name: account.name.clone(),
+            last_watched: ledger.now(),
+        };
+        let is_new = ledger.lock().people.insert(account.uid, person).is_none();
+        if is_new {
+            ledger.save();
+        }
+        *self.followed.lock() = Some((account.uid, true));
+        let settings = self.config().watch_for(&account.name, &account.groups);
+        self.watcher.send(Command::Follow(account.uid, settings));
+    }
+
+    /// Runs every few seconds. `awake` is the time since the last run, less any suspend.
+    pub fn tick(&self, awake: Duration) {
+        if !self.is_enabled() {
+            return;
+        }
+        let ledger = &self.device.ledger;
+        ledger.tick();
+        let (now, lifetime) = (ledger.now(), self.config().learning.expire_after);
+        let followed = *self.followed.lock();
+        if let Some((uid, true)) = followed {
+            ledger
+                .lock()
+                .people
+                .entry(uid)
+                .and_modify(|person| person.last_watched = now);
+            self.apply(uid, Event::Used(awake), None);
+        }
+        let entries = ledger.lock();
+        let waited = entries
+            .engine
+            .restricted()
+            .filter(|(_, state)| state.wait(now) == Some(Duration::ZERO));
+        let waited: Vec<_> = waited.map(|(uid, _)| uid).collect();
+        let unused = entries
+            .people
+            .iter()
+            .filter(|(_, person)| now.saturating_sub(person.last_watched) > lifetime);
+        let unused: Vec<_> = unused.map(|(&uid, _)| uid).collect();
+        drop(entries);
+        for uid in waited {
+            self.apply(uid, Event::Tick, None);
+        }
+        unused.into_iter().for_each(|uid| self.forget_profile(uid));
+    }
+
+    /// Puts everything on disk before riskd exits.
+    pub async fn finish(&self) {
+        self.watcher.send(Command::Leave);
+        self.watcher.flush().await;
+        if self.is_enabled() {
+            self.device.ledger.save();
+        }
+        self.disk.flush().await;
+    }
+
+    pub(super) fn forget_profile(&self, uid: Uid) {
+        self.watcher.send(Command::Forget(uid));
+        self.device.ledger.lock().people.remove(&uid);
+    }
+}

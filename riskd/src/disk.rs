@@ -1,0 +1,209 @@
+//! Storage on an SD card that loses power: atomic, versioned, and off the event loop.
+
+use anyhow::{Context, bail, ensure};
+use parking_lot::Mutex;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+use tokio::sync::oneshot;
+
+/// The version of every JSON file in the state folder.
+const VERSION: u32 = 1;
+const MAX_STATE_LEN: u64 = 16 << 20;
+/// A stalled card must not stall logins.
+const FLUSH_PATIENCE: Duration = Duration::from_secs(1);
+
+type Job = Box<dyn FnOnce() + Send>;
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    data: T,
+}
+
+/// The thread that does riskd's writing, in order.
+#[derive(Clone)]
+pub(crate) struct Disk {
+    jobs: mpsc::Sender<Job>,
+    /// The newest content for each file, so that a burst of changes is one write.
+    pending: Arc<Mutex<HashMap<PathBuf, Option<Vec<u8>>>>>,
+}
+
+impl Disk {
+    pub fn start() -> io::Result<Self> {
+        let (jobs, queue) = mpsc::channel::<Job>();
+        std::thread::Builder::new()
+            .name("disk".into())
+            .spawn(|| queue.into_iter().for_each(|job| job()))?;
+        let pending = Arc::default();
+        Ok(Self { jobs, pending })
+    }
+
+    /// Runs a job after those before it, and logs its failure.
+    pub fn run(&self, job: impl FnOnce() -> anyhow::Result<()> + Send + 'static) {
+        let logged = || job().unwrap_or_else(|error| log::error!("{error:#}"));
+        let _ = self.jobs.send(Box::new(logged));
+    }
+
+    /// Replaces a state file, or with `None` removes it.
+    pub fn put(&self, path: PathBuf, content: Option<Vec<u8>>) {
+        if self.pending.lock().insert(path.clone(), content).is_some() {
+            return;
+        }
+        let pending = Arc::clone(&self.pending);
+        self.run(move || {
+            let content = pending.lock().remove(&path).flatten();
+            match content {
+                Some(bytes) => write(&path, &bytes, 0o600),
+                None => remove(&path),
+            }
+        });
+    }
+
+    /// Replaces a state file that [`load`] reads.
+    pub fn save(&self, path: PathBuf, data: &impl Serialize) {
+        let version = VERSION;
+        match serde_json::to_vec(&Versioned { version, data }) {
+            Ok(bytes) => self.put(path, Some(bytes)),
+            Err(error) => log::error!("cannot encode {}: {error}", path.display()),
+        }
+    }
+
+    /// Waits, briefly, until everything queued so far is on the card.
+    pub async fn flush(&self) {
+        let (done, waiting) = oneshot::channel::<()>();
+        let _ = self.jobs.send(Box::new(|| drop(done)));
+        let _ = tokio::time::timeout(FLUSH_PATIENCE, waiting).await;
+    }
+
+    /// Waits for as long as it takes. Not for the event loop.
+    pub fn flush_blocking(&self) {
+        let (done, waiting) = mpsc::channel::<()>();
+        let _ = self.jobs.send(Box::new(|| drop(done)));
+        let _ = waiting.recv();
+    }
+}
+
+/// Replaces a file so that a power cut leaves the old content or the new.
+pub fn write(path: &Path, content: &[u8], mode: u32) -> anyhow::Result<()> {
+    let replace = || {
+        let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+        create_folder(folder, if mode & 0o077 == 0 { 0o700 } else { 0o755 })?;
+        stage(path, content, mode)?.sync_all()?;
+        fs::rename(staging(path), path)?;
+        File::open(folder)?.sync_all()
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// As [`write`] without waiting for the card, for files that riskd rebuilds when it starts.
+pub(crate) fn write_derived(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
+    stage(path, content, mode)?;
+    fs::rename(staging(path), path)
+}
+
+fn stage(path: &Path, content: &[u8], mode: u32) -> io::Result<File> {
+    let mut options = File::options();
+    options.write(true).create(true).truncate(true).mode(mode);
+    let mut file = options.open(staging(path))?;
+    file.set_permissions(Permissions::from_mode(mode))?;
+    file.write_all(content)?;
+    Ok(file)
+}
+
+/// One name per folder, so that crashes cannot pile up temporary files.
+fn staging(path: &Path) -> PathBuf {
+    path.with_file_name(".riskauth-new")
+}
+
+/// Creates a folder with exactly this mode, unless it is there.
+pub(crate) fn create_folder(path: &Path, mode: u32) -> io::Result<()> {
+    if path.is_dir() {
+        return Ok(());
+    }
+    DirBuilder::new().recursive(true).mode(mode).create(path)?;
+    fs::set_permissions(path, Permissions::from_mode(mode))
+}
+
+/// Removes a file, if it is there.
+pub(crate) fn remove(path: &Path) -> anyhow::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        result => result.with_context(|| format!("cannot remove {}", path.display())),
+    }
+}
+
+/// Reads a file of at most `limit` bytes, if it is there.
+pub fn read(path: &Path, limit: u64) -> anyhow::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    match File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => bail!("cannot read {}: {error}", path.display()),
+        Ok(length) if length as u64 > limit => {
+            bail!("{} is longer than {limit} bytes", path.display())
+        }
+        Ok(_) => Ok(Some(bytes)),
+    }
+}
+
+/// Reads what [`Disk::save`] wrote.
+pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    load_with(path, |bytes| {
+        let Versioned::<IgnoredAny> { version, .. } = serde_json::from_slice(bytes)?;
+        ensure!(version == VERSION, "it has format version {version}");
+        Ok(serde_json::from_slice::<Versioned<T>>(bytes)?.data)
+    })
+}
+
+/// Reads a state file. One that makes no sense is set aside, never overwritten.
+pub(crate) fn load_with<T>(path: &Path, decode: impl Fn(&[u8]) -> anyhow::Result<T>) -> Option<T> {
+    let loaded =
+        read(path, MAX_STATE_LEN).and_then(|bytes| bytes.as_deref().map(decode).transpose());
+    loaded.unwrap_or_else(|error| {
+        let aside = set_aside(path);
+        log::error!(
+            "{} is unusable ({error:#}); keeping it as {}",
+            path.display(),
+            aside.display()
+        );
+        let _ = fs::rename(path, aside);
+        None
+    })
+}
+
+/// Where an unusable file is kept.
+pub(crate) fn set_aside(path: &Path) -> PathBuf {
+    path.with_extension("unusable")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_save_is_what_loads_and_only_root_may_read_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let (disk, path) = (Disk::start().unwrap(), folder.path().join("a/state.json"));
+        (0..100).for_each(|count| disk.save(path.clone(), &count));
+        disk.flush_blocking();
+        assert_eq!(load(&path), Some(99));
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+
+    #[test]
+    fn a_damaged_or_newer_file_is_set_aside_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("state.json");
+        for content in [r#"{"version":1,"da"#, r#"{"version":2,"data":7}"#] {
+            fs::write(&path, content).unwrap();
+            assert_eq!(load::<u32>(&path), None);
+            assert_eq!(fs::read_to_string(set_aside(&path)).unwrap(), content);
+        }
+    }
+}

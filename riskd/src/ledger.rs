@@ -1,0 +1,114 @@
+//! What must outlive a crash and a reboot: levels, failure counts, and the clock they run on.
+
+use crate::clock::{self, Clock};
+use crate::disk::{self, Disk};
+use crate::{Paths, ffi};
+use parking_lot::{Mutex, MutexGuard};
+use policy::{Engine, Guesses, Moment, Restriction};
+use protocol::Uid;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+/// A power cut adds at most this to a hold's wait.
+const CHECKPOINT_WHILE_HELD: Duration = Duration::from_secs(30);
+const CHECKPOINT: Duration = Duration::from_secs(10 * 60);
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Entries {
+    clock: Clock,
+    pub engine: Engine,
+    pub guesses: Guesses,
+    /// Everyone who has been watched on this device.
+    pub people: BTreeMap<Uid, Person>,
+    #[serde(skip)]
+    saved: Option<Moment>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Person {
+    /// Tells when a uid has passed to someone else.
+    pub name: String,
+    pub last_watched: Moment,
+}
+
+pub struct Ledger {
+    entries: Mutex<Entries>,
+    path: PathBuf,
+    disk: Disk,
+}
+
+impl Entries {
+    pub fn now(&self) -> Moment {
+        self.clock.now(clock::uptime())
+    }
+}
+
+impl Ledger {
+    pub fn open(paths: &Paths, disk: Disk) -> Self {
+        let path = paths.state("ledger.json");
+        let mut entries: Entries = disk::load(&path).unwrap_or_default();
+        let boot_id = std::fs::read_to_string("/proc/sys/kernel/random/boot_id");
+        let boot_id = boot_id.unwrap_or_default().trim().to_owned();
+        entries.clock.resume(boot_id, clock::uptime());
+        let entries = Mutex::new(entries);
+        Self {
+            entries,
+            path,
+            disk,
+        }
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Entries> {
+        self.entries.lock()
+    }
+
+    pub fn now(&self) -> Moment {
+        self.lock().now()
+    }
+
+    pub fn restriction(&self, uid: Uid) -> Option<Restriction> {
+        self.lock().engine.restriction(uid)
+    }
+
+    /// Changes the failure counts, and saves them if `change` says that it did.
+    pub fn count(&self, change: impl FnOnce(&mut Guesses, Moment) -> bool) {
+        let now = self.now();
+        let changed = change(&mut self.lock().guesses, now);
+        if changed {
+            self.save();
+        }
+    }
+
+    pub fn save(&self) {
+        let mut entries = self.lock();
+        entries.clock.advance(clock::uptime(), None);
+        entries.saved = Some(entries.now());
+        self.disk.save(self.path.clone(), &*entries);
+    }
+
+    /// Keeps the clock, and checkpoints it when that is due.
+    pub fn tick(&self) {
+        let mut entries = self.lock();
+        let wall = ffi::clock_is_synchronised().then(SystemTime::now);
+        entries.clock.advance(clock::uptime(), wall);
+        let now = entries.now();
+        let anyone_held = entries
+            .engine
+            .restricted()
+            .any(|(_, state)| state.wait(now).is_some());
+        let interval = if anyone_held {
+            CHECKPOINT_WHILE_HELD
+        } else {
+            CHECKPOINT
+        };
+        let due = entries
+            .saved
+            .is_none_or(|saved| now.saturating_sub(saved) >= interval);
+        drop(entries);
+        if due {
+            self.save();
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! The PAM module's socket: who may log in, unlock and elevate.
+
+mod password;
+mod turns;
+
+pub use turns::Turns;
+
+use crate::audit::{Record, What};
+use crate::caller::{Caller, is_root};
+use crate::daemon::{Account, Daemon};
+use crate::directory::Key;
+use policy::{Purpose, Refusal, Route};
+use protocol::frame::{self, Decoder};
+use protocol::socket::{Attempt, Reply, Request, Verdict};
+use std::io;
+use std::sync::Arc;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::UnixStream;
+
+/// Answers one connection's requests.
+pub async fn converse(
+    daemon: Arc<Daemon>,
+    mut stream: UnixStream,
+    caller: Caller,
+) -> io::Result<()> {
+    loop {
+        let mut decoder = Decoder::default();
+        let request = loop {
+            let count = stream.read(decoder.space()).await?;
+            if let Some(request) = decoder.advance(count)? {
+                break request;
+            }
+        };
+        drop(decoder);
+        let reply = answer(&daemon, caller, &request).await;
+        stream.write_all(&frame::encode(&reply)?).await?;
+    }
+}
+
+async fn answer(daemon: &Daemon, caller: Caller, request: &Request) -> Reply {
+    if !daemon.is_enabled() {
+        return Verdict::Ignore.into();
+    }
+    let inquiry = |attempt| Inquiry::new(daemon, caller, attempt);
+    let reply = match request {
+        Request::Begin(attempt) => inquiry(attempt).begin(),
+        Request::Authenticate { attempt, password } => {
+            inquiry(attempt).authenticate(password).await
+        }
+        Request::Account(attempt) => inquiry(attempt).admit().await,
+        Request::OpenSession(attempt) => inquiry(attempt).open_session(),
+        Request::BeginChange(attempt) => inquiry(attempt).begin_change().await,
+        Request::ChangePassword { attempt, old, new } => {
+            inquiry(attempt).change_password(old, new).await
+        }
+        Request::Release {
+            attempt,
+            password,
+            held,
+        } => inquiry(attempt).release(password, held).await,
+    };
+    reply.unwrap_or_else(|early| early)
+}
+
+/// `Err` is a reply too: one that cuts the inquiry short.
+type Answer = Result<Reply, Reply>;
+
+/// One request, with what the kernel adds to it.
+struct Inquiry<'a> {
+    daemon: &'a Daemon,
+    caller: Caller,
+    attempt: &'a Attempt,
+    purpose: Purpose,
+    route: Route,
+}
+
+impl<'a> Inquiry<'a> {
+    fn new(daemon: &'a Daemon, caller: Caller, attempt: &'a Attempt) -> Self {
+        let route = caller.route(attempt, &daemon.paths, &daemon.device.sessions);
+        Self {
+            daemon,
+            caller,
+            attempt,
+            purpose: Purpose::of(&attempt.service),
+            route,
+        }
+    }
+
+    fn begin(&self) -> Answer {
+        self.screen_elevation()?;
+        Ok(match self.known_account() {
+            Some(Account { identity: None, .. }) => Verdict::Observe.into(),
+            Some(_) => Verdict::Prompt.into(),
+            None if is_root(self.caller.uid) && self.daemon.realm().is_some() => {
+                Verdict::Prompt.into()
+            }
+            None => Verdict::Ignore.into(),
+        })
+    }
+
+    /// The account stage, which SSH keys, cached sudo and autologin pass through too.
+    async fn admit(&self) -> Answer {
+        self.screen_elevation()?;
+        let account = match (self.known_account(), self.daemon.realm()) {
+            (None, Some(realm)) => realm.user(&self.key()).await.map(Account::from),
+            (account, _) => account,
+        };
+        let account = account
+            .filter(|account| self.caller.speaks_for(account.uid))
+            .ok_or(Verdict::Ignore)?;
+        if self.purpose == Purpose::Login {
+            self.screen(&account)?;
+        }
+        let (Some(identity), Some(realm)) = (&account.identity, self.daemon.realm()) else {
+            return Ok(Verdict::Ignore.into());
+        };
+        // The password check has just asked the directory.
+        if !self.attempt.authenticated
+            && let Some(bar) = realm.bar(identity).await
+        {
+            return Err(self.refuse(&account, bar));
+        }
+        Ok(self.named(&account, Verdict::Allow.into()))
+    }
+
+    fn open_session(&self) -> Answer {
+        let account = self.known_account().ok_or(Verdict::Ignore)?;
+        if self.purpose == Purpose::Login && is_root(self.caller.uid) {
+            self.daemon
+                .audit(self.record(&account, What::SessionOpened));
+        }
+        Ok(account
+            .identity
+            .map_or(Verdict::Ignore, |_| Verdict::Allow)
+            .into())
+    }
+
+    /// sudo, su and polkit are judged by who asks, not by whom they ask to become.
+    fn screen_elevation(&self) -> Result<(), Reply> {
+        if self.purpose != Purpose::Elevation {
+            return Ok(());
+        }
+        // sudo and polkit name the asker, since their real uid may already be root's.
+        let is_su = matches!(self.attempt.service.as_str(), "su" | "su-l");
+        let named = self.attempt.ruser.as_ref().unwrap_or(&self.attempt.user);
+        let named = (!is_su && is_root(self.caller.uid)).then(|| Key::Name(named.clone()));
+        let askers = named
+            .into_iter()
+            .chain([Key::Id(self.caller.invoker(self.attempt))]);
+        askers
+            .filter_map(|key| self.daemon.account(&key))
+            .try_for_each(|asker| self.screen(&asker))
+    }
+
+    /// Refuses what a challenge or a hold forbids without the password.
+    fn screen(&self, account: &Account) -> Result<(), Reply> {
+        match self.refusal(account) {
+            Some(refusal) => Err(self.refuse(account, refusal)),
+            None => Ok(()),
+        }
+    }
+
+    fn refusal(&self, account: &Account) -> Option<Refusal> {
+        let restriction = self.daemon.restriction(account.uid)?;
+        restriction.refusal(self.purpose, self.route, self.daemon.device.ledger.now())
+    }
+
+    fn key(&self) -> Key {
+        Key::Name(self.attempt.user.clone())
+    }
+
+    fn known_account(&self) -> Option<Account> {
+        let account = self.daemon.account(&self.key());
+        account.filter(|account| self.caller.speaks_for(account.uid))
+    }
+
+    fn refuse(&self, account: &Account, why: impl ToString) -> Reply {
+        let why = why.to_string();
+        self.daemon
+            .audit(self.record(account, What::Refused).because(&why));
+        Verdict::Deny.saying(why)
+    }
+
+    /// Gives the rest of the stack the canonical name. sshd has it already, and aborts if PAM's
+    /// user changes.
+    fn named(&self, account: &Account, reply: Reply) -> Reply {
+        let differs = account.name != self.attempt.user && self.attempt.service != "sshd";
+        Reply {
+            user: differs.then(|| account.name.clone()),
+            ..reply
+        }
+    }
+
+    fn record(&self, account: &Account, what: What) -> Record {
+        let short = |text: &String| text.chars().take(256).collect();
+        Record {
+            service: Some(short(&self.attempt.service)),
+            route: Some(self.route),
+            rhost: self.attempt.rhost.as_ref().map(short),
+            ..account.record(what)
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! Checking and changing directory passwords.
+//!
+//! The directory's "no" is final. Only its silence lets the cache answer.
+
+use super::cache::Known;
+use super::{Identity, PATIENCE, Realm};
+use crate::directory::{Bar, Bind, Change, Fault, Key, Notice};
+use policy::{Event, Route};
+use protocol::{Reason, Secret, Uid};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// Where the server gives no warning of its own, ours starts this many seconds ahead.
+const WARNING_PERIOD: i64 = 7 * 86_400;
+
+/// What is known of an attempt besides the password.
+#[derive(Clone, Copy)]
+pub struct Circumstances {
+    pub route: Route,
+    /// It would open a session that is running on this device.
+    pub unlocking: bool,
+    /// It is for sudo or the like.
+    pub elevating: bool,
+    pub wrong_in_a_row: u32,
+}
+
+/// The result of checking a password.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Right(Option<Notice>),
+    /// Right by the cache, which will serve for this much longer.
+    Remembered(Duration),
+    Wrong,
+    ChangeFirst,
+    Barred(Bar),
+    /// Neither the directory nor the cache can judge, for this reason.
+    Unavailable(&'static str),
+    /// It was not checked: another wrong guess from the network could lock the account.
+    Withheld,
+}
+
+impl Realm {
+    pub async fn check(
+        self: &Arc<Self>,
+        identity: &Identity,
+        password: &Secret,
+        circumstances: Circumstances,
+    ) -> Outcome {
+        let uid = identity.user.uid;
+        if let Some(outcome) = self.spare_the_directory(uid, password, circumstances).await {
+            return outcome;
+        }
+        let online =
+            Arc::clone(self).check_online(identity.clone(), password.clone(), circumstances.route);
+        let mut online = tokio::spawn(online);
+        let prompt = self.promptly(&mut online, PATIENCE).await;
+        if let Some(Ok(outcome)) = prompt {
+            return outcome;
+        }
+        let offline = self.check_offline(identity, password, circumstances).await;
+        if prompt.is_some() {
+            return offline;
+        }
+        if !matches!(offline, Outcome::Remembered(_)) || online.is_finished() {
+            // It may be a new password, which only the directory knows.
+            return online.await.ok().and_then(Result::ok).unwrap_or(offline);
+        }
+        let events = self.device.events.clone();
+        tokio::spawn(async move {
+            let reason = match online.await {
+                Ok(Ok(Outcome::Right(_) | Outcome::Barred(Bar::LockedOut)) | Err(_)) | Err(_) => {
+                    return;
+                }
+                Ok(Ok(Outcome::Barred(bar))) if bar != Bar::PasswordExpired => Reason::Revoked,
+                Ok(Ok(_)) => Reason::PasswordRejected,
+            };
+            let _ = events.send((uid, Event::Lock(reason)));
+        });
+        offline
+    }
+
+    /// Changes a password. `Err` is why the old one got nowhere.
+    pub async fn change(
+        self: &Arc<Self>,
+        identity: &Identity,
+        old: &Secret,
+        new: &Secret,
+        route: Route,
+    ) -> Result<Result<(), String>, Outcome> {
+        let (uid, key) = (identity.user.uid, Key::Name(identity.user.name.clone()));
+        if let Some(outcome) = self.withhold(uid, old, route).await {
+            return Err(outcome);
+        }
+        match self
+            .directory
+            .change_password(&identity.user, old, new)
+            .await
+        {
+            Ok(Change::Done) => {
+                let _ = self.fetch(&key).await;
+                self.accept(uid, new, None);
+                Ok(Ok(()))
+            }
+            Ok(Change::Refused(why)) => Ok(Err(why)),
+            Ok(Change::NotBound(Bind::Barred(bar))) => Err(Outcome::Barred(bar)),
+            Ok(Change::NotBound(_)) => Err(self.reject(uid, old, route).await),
+            Err(fault) => {
+                log::warn!(
+                    "cannot change the password of {}: {fault}",
+                    identity.user.dn
+                );
+                Err(Outcome::Unavailable(
+                    "a password can only be changed online",
+                ))
+            }
+        }
+    }
+
+    /// Answers without a bind where one would do harm.
+    async fn spare_the_directory(
+        &self,
+        uid: Uid,
+        password: &Secret,
+        circumstances: Circumstances,
+    ) -> Option<Outcome> {
+        let grace = self
+            .device
+            .cache
+            .user(&Key::Id(uid))
+            .and_then(|known| known.grace_logins);
+        // Each unlock and sudo would spend a grace login.
+        if let Some(left) = grace
+            && (circumstances.unlocking || circumstances.elevating)
+            && self.remembers(uid, password).await
+        {
+            return Some(Outcome::Right(Some(Notice::GraceLogins(left))));
+        }
+        self.withhold(uid, password, circumstances.route).await
+    }
+
+    /// Once the network has used its share of wrong passwords, only the known one goes through.
+    async fn withhold(&self, uid: Uid, password: &Secret, route: Route) -> Option<Outcome> {
+        let now = self.device.ledger.now();
+        let may_forward = self
+            .device
+            .ledger
+            .lock()
+            .guesses
+            .may_forward(uid, self.settings(), now);
+        let is_safe = route == Route::Device || may_forward || self.remembers(uid, password).await;
+        (!is_safe).then_some(Outcome::Withheld)
+    }
+
+    async fn check_online(
+        self: Arc<Self>,
+        usual: Identity,
+        password: Secret,
+        route: Route,
+    ) -> Result<Outcome, Fault> {
+        let (uid, key) = (usual.user.uid, Key::Name(usual.user.name.clone()));
+        // The bind does not wait for the search: entries seldom move.
+        let (fresh, bind) = tokio::join!(
+            self.fetch(&key),
+            self.directory.bind(&usual.user.dn, &password)
+        );
+        let identity = match fresh {
+            Ok(Some(fresh)) if fresh.user.uid == uid => fresh,
+            Ok(_) => return Ok(Outcome::Barred(Bar::Deleted)),
+            Err(_) => usual.clone(),
+        };
+        let bind = match identity.user.dn == usual.user.dn {
+            true => bind,
+            false => self.directory.bind(&identity.user.dn, &password).await,
+        };
+        // ppolicy clears an old lockout only at a bind, so a successful one outranks the entry.
+        let bar = identity
+            .bar()
+            .filter(|&bar| bar != Bar::LockedOut || !matches!(bind, Ok(Bind::Right(_))));
+        Ok(match (bar, bind) {
+            (Some(Bar::LockedOut), Ok(_)) | (None, Ok(Bind::Barred(Bar::LockedOut))) => {
+                self.locked_out(uid, &password).await
+            }
+            (None, Ok(Bind::Barred(bar))) | (Some(bar), Ok(_)) => {
+                if bar.revokes() {
+                    self.revoke(uid);
+                }
+                Outcome::Barred(bar)
+            }
+            (_, Err(fault)) => return Err(fault),
+            (None, Ok(Bind::Right(notice))) => {
+                self.accept(uid, &password, notice);
+                Outcome::Right(notice.or_else(|| ageing(&identity)))
+            }
+            (None, Ok(Bind::ChangeFirst)) => Outcome::ChangeFirst,
+            (None, Ok(Bind::Wrong)) => self.reject(uid, &password, route).await,
+        })
+    }
+
+    /// The directory no longer tells right from wrong, but a thief's guesses must still count.
+    async fn locked_out(&self, uid: Uid, password: &Secret) -> Outcome {
+        let can_tell = self
+            .device
+            .cache
+            .user(&Key::Id(uid))
+            .is_some_and(|known| known.has_password());
+        match can_tell && !self.remembers(uid, password).await {
+            true => Outcome::Wrong,
+            false => Outcome::Barred(Bar::LockedOut),
+        }
+    }
+
+    fn accept(self: &Arc<Self>, uid: Uid, password: &Secret, notice: Option<Notice>) {
+        self.device
+            .ledger
+            .count(|guesses, _| guesses.directory_reset(uid));
+        self.device.cache.update(uid, |known| {
+            known.user.validity.locked_until = None;
+            known.grace_logins = match notice {
+                Some(Notice::GraceLogins(left)) => Some(left),
+                _ => None,
+            };
+        });
+        self.remember(uid, password);
+    }
+
+    async fn reject(&self, uid: Uid, password: &Secret, route: Route) -> Outcome {
+        if route == Route::Network {
+            self.device.ledger.count(|guesses, now| {
+                guesses.forwarded(uid, self.settings(), now);
+                true
+            });
+        }
+        // What the directory has rejected must not work offline.
+        if self.remembers(uid, password).await {
+            self.device.cache.update(uid, Known::forget_password);
+        }
+        Outcome::Wrong
+    }
+}
+
+/// Shadow ageing, and Active Directory's, which no reply to a bind warns of.
+fn ageing(identity: &Identity) -> Option<Notice> {
+    match identity.user.validity.password_expires? - jiff::Timestamp::now().as_second() {
+        ..=0 => Some(Notice::MustChange),
+        left @ ..WARNING_PERIOD => Some(Notice::ExpiresIn(left as u32)),
+        _ => None,
+    }
+}

@@ -1,0 +1,157 @@
+//! systemd's `io.systemd.UserDatabase` over varlink, by which the system learns directory users.
+
+mod drop_ins;
+mod records;
+
+pub use drop_ins::DropIns;
+
+use crate::caller::{Caller, is_root};
+use crate::daemon::Daemon;
+use crate::directory::Key;
+use crate::realm::Realm;
+use serde::Deserialize;
+use serde_json::json;
+use std::io;
+use std::sync::Arc;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::UnixStream;
+
+/// The socket's name must be the service's.
+pub const SOCKET: &str = "/run/systemd/userdb/org.riskauth.Riskd";
+
+const MAX_CALL_LEN: u64 = 4096;
+const NO_RECORD: &str = "io.systemd.UserDatabase.NoRecordFound";
+
+#[derive(Deserialize)]
+struct Call {
+    method: String,
+    #[serde(default)]
+    parameters: Parameters,
+    #[serde(default)]
+    more: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Parameters {
+    user_name: Option<String>,
+    group_name: Option<String>,
+    uid: Option<u32>,
+    gid: Option<u32>,
+    service: Option<String>,
+}
+
+/// Answers one connection's calls. Each message is JSON that ends in a NUL.
+pub async fn converse(daemon: Arc<Daemon>, stream: UnixStream, caller: Caller) -> io::Result<()> {
+    let mut stream = BufReader::with_capacity(512, stream);
+    loop {
+        let mut message = Vec::new();
+        (&mut stream)
+            .take(MAX_CALL_LEN)
+            .read_until(0, &mut message)
+            .await?;
+        if message.pop() != Some(0) {
+            return Ok(());
+        }
+        let call: Call = serde_json::from_slice(&message)?;
+        let replies = match answer(&daemon, &call, caller).await {
+            Ok(replies) if replies.is_empty() => error(NO_RECORD),
+            Ok(replies) => encode(&replies, call.more),
+            Err(name) => error(name),
+        };
+        stream.write_all(replies.as_bytes()).await?;
+    }
+}
+
+/// Each reply's parameters. Listing everyone is left to the drop-ins, so nobody appears twice.
+async fn answer(daemon: &Daemon, call: &Call, caller: Caller) -> Result<Vec<String>, &'static str> {
+    let Parameters {
+        user_name,
+        group_name,
+        uid,
+        gid,
+        service,
+    } = &call.parameters;
+    let method = call.method.strip_prefix("io.systemd.UserDatabase.");
+    if !matches!(
+        method,
+        Some("GetUserRecord" | "GetGroupRecord" | "GetMemberships")
+    ) {
+        return Err("org.varlink.service.MethodNotFound");
+    }
+    if service.as_deref() != Some(records::SERVICE) {
+        return Err("io.systemd.UserDatabase.BadService");
+    }
+    let realm = daemon.realm().ok_or(NO_RECORD)?;
+    let key = |name: &Option<String>, id: &Option<u32>| {
+        name.clone()
+            .map(Key::Name)
+            .or(id.map(Key::Id))
+            .ok_or(NO_RECORD)
+    };
+    let (reply, found, wanted) = match method {
+        Some("GetUserRecord") => {
+            let identity = realm.user(&key(user_name, uid)?).await.ok_or(NO_RECORD)?;
+            let (mut record, is_privileged) = (records::user(&identity), is_root(caller.uid));
+            if let Some(fields) = record.as_object_mut().filter(|_| is_privileged) {
+                fields.insert("privileged".into(), records::privileged());
+            }
+            (
+                json!({ "record": record, "incomplete": !is_privileged }),
+                identity.user.uid,
+                uid,
+            )
+        }
+        Some("GetGroupRecord") => {
+            let (name, found) = realm.group(&key(group_name, gid)?).await.ok_or(NO_RECORD)?;
+            (
+                json!({ "record": records::group(&name, found), "incomplete": false }),
+                found,
+                gid,
+            )
+        }
+        _ => return Ok(memberships(&realm, &daemon.device.drop_ins, &call.parameters).await),
+    };
+    match wanted.is_none_or(|wanted| wanted == found) {
+        true => Ok(vec![reply.to_string()]),
+        false => Err("io.systemd.UserDatabase.ConflictingRecordFound"),
+    }
+}
+
+/// systemd adds the drop-ins to this answer, so it holds only what they lack.
+async fn memberships(realm: &Arc<Realm>, drop_ins: &DropIns, wanted: &Parameters) -> Vec<String> {
+    let reply = |user: &str, group: &str| {
+        let pair = || json!({ "userName": user, "groupName": group }).to_string();
+        (!drop_ins.has_membership(user, group)).then(pair)
+    };
+    match (&wanted.user_name, &wanted.group_name) {
+        (Some(user), only) => {
+            let Some(identity) = realm.user(&Key::Name(user.clone())).await else {
+                return Vec::new();
+            };
+            let groups = identity
+                .memberships()
+                .filter(|group| only.as_ref().is_none_or(|only| only == *group));
+            groups.filter_map(|group| reply(user, group)).collect()
+        }
+        (None, Some(group)) => realm
+            .members(group)
+            .await
+            .iter()
+            .filter_map(|user| reply(user, group))
+            .collect(),
+        (None, None) => Vec::new(),
+    }
+}
+
+fn encode(replies: &[String], more: bool) -> String {
+    let count = if more { replies.len() } else { 1 };
+    let numbered = replies.iter().zip((0..count).rev());
+    numbered
+        .map(|(reply, left)| format!("{{\"parameters\":{reply},\"continues\":{}}}\0", left > 0))
+        .collect()
+}
+
+fn error(name: &str) -> String {
+    format!("{}\0", json!({ "error": name, "parameters": {} }))
+}
