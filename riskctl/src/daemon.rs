@@ -1,0 +1,40 @@
+//! Calls to riskd over the system bus.
+
+use anyhow::{Context, anyhow};
+use protocol::bus::RiskdProxy;
+use protocol::status::Status;
+use std::time::Duration;
+
+/// Long enough for a person to answer polkit.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// riskd is not on the bus.
+#[derive(Debug, thiserror::Error)]
+#[error("riskd is not running: start it with `systemctl start riskd`")]
+pub struct NotRunning;
+
+/// Makes a call, and words its failure for a person.
+pub async fn call<T>(
+    call: impl AsyncFnOnce(RiskdProxy<'_>) -> zbus::Result<T>,
+) -> anyhow::Result<T> {
+    let bus = zbus::connection::Builder::system()
+        .method_timeout(PATIENCE)
+        .build()
+        .await;
+    let bus = bus.context("cannot reach the system bus")?;
+    call(RiskdProxy::new(&bus).await?)
+        .await
+        .map_err(|error| match error {
+            zbus::Error::MethodError(name, ..) if name.ends_with(".ServiceUnknown") => {
+                NotRunning.into()
+            }
+            zbus::Error::MethodError(_, Some(message), _) => anyhow!(message),
+            other => other.into(),
+        })
+}
+
+pub async fn status() -> anyhow::Result<Status> {
+    Ok(serde_json::from_str(
+        &call(async |riskd| riskd.status().await).await?,
+    )?)
+}

@@ -1,1 +1,0 @@
-//! The riskauth administrator's command.

@@ -1,0 +1,110 @@
+//! The riskauth administrator's command.
+
+#![forbid(unsafe_code)]
+
+mod daemon;
+mod doctor;
+mod log;
+mod release;
+mod setup;
+mod status;
+mod terminal;
+
+use clap::{Parser, Subcommand};
+use riskd::Paths;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use terminal::say;
+
+/// Sets up and administers riskauth on this device.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    paths: Paths,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Turn protection on, with a directory or for local accounts
+    Setup(setup::Options),
+    /// Find what is wrong with this device, or with one user's login
+    Doctor {
+        /// Check this user too
+        user: Option<String>,
+    },
+    /// Show each user's level, the sensors and the directory
+    Status {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show the audit trail, oldest first
+    Log {
+        /// Print a JSON line for each record
+        #[arg(long)]
+        json: bool,
+    },
+    /// Lock the device until its user gives their password
+    Lock {
+        /// Whom to challenge [default: whoever is at the device]
+        user: Option<String>,
+    },
+    /// Lift a hold, so that the user's password opens the device again
+    Release {
+        /// Who is held
+        user: String,
+    },
+    /// Erase what this device has learnt about a user
+    Forget {
+        /// Whose profile to erase
+        user: String,
+    },
+    /// Apply the configuration file, unless it has a mistake
+    Reload,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    let Err(error) = run(Arguments::parse()).await else {
+        return ExitCode::SUCCESS;
+    };
+    // As in `riskctl log | head`.
+    if error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    let _ = writeln!(
+        io::stderr(),
+        "riskctl: {}",
+        terminal::printable(&format!("{error:#}"))
+    );
+    ExitCode::FAILURE
+}
+
+async fn run(Arguments { command, paths }: Arguments) -> anyhow::Result<()> {
+    match command {
+        Command::Setup(options) => setup::run(options, &paths).await,
+        Command::Doctor { user } => doctor::run(user.as_deref(), &paths).await,
+        Command::Status { json } => status::show(json).await,
+        Command::Log { json } => log::show(json, &paths),
+        Command::Lock { user } => {
+            let name =
+                daemon::call(async |riskd| riskd.lock(&user.unwrap_or_default()).await).await?;
+            say!("{name} is locked until their password is given on the device.")
+        }
+        Command::Release { user } => release::run(&user, &paths).await,
+        Command::Forget { user } => {
+            daemon::call(async |riskd| riskd.forget(&user).await).await?;
+            say!("Erased what this device had learnt about {user}.")
+        }
+        Command::Reload => {
+            daemon::call(async |riskd| riskd.reload().await).await?;
+            say!("The configuration is in effect.")
+        }
+    }
+}

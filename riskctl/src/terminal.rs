@@ -1,0 +1,58 @@
+//! Talking to a person.
+
+use anyhow::ensure;
+use std::io::{self, Write};
+use std::time::Duration;
+
+/// Prints a line. Unlike `println!` it survives a closed pipe, and sends no control character.
+macro_rules! say {
+    ($($format:tt)*) => { $crate::terminal::print(&format!($($format)*)) };
+}
+pub(crate) use say;
+
+pub fn print(line: &str) -> anyhow::Result<()> {
+    Ok(writeln!(io::stdout(), "{}", printable(line))?)
+}
+
+/// Prints one line of JSON, which does its own escaping.
+pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
+    Ok(writeln!(io::stdout(), "{}", serde_json::to_string(value)?)?)
+}
+
+/// Text from users and servers, with whatever could steer a terminal spelt out.
+pub fn printable(text: &str) -> String {
+    let mut printable = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            ' '..='~' => printable.push(c),
+            _ => printable.extend(c.escape_debug()),
+        }
+    }
+    printable
+}
+
+/// Asks a question, and returns the answer without surrounding space.
+pub fn ask(question: &str) -> anyhow::Result<String> {
+    write!(io::stdout(), "{question} ")?;
+    io::stdout().flush()?;
+    let mut answer = String::new();
+    let is_answered = io::stdin().read_line(&mut answer)? > 0;
+    ensure!(
+        is_answered,
+        "no answer: give the options and --yes to run without questions"
+    );
+    Ok(answer.trim().into())
+}
+
+pub fn duration(seconds: u64) -> humantime::FormattedDuration {
+    humantime::format_duration(Duration::from_secs(seconds))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn escapes_and_reordering_marks_are_spelt_out() {
+        let printed = super::printable("zoë's \u{1b}[2J\n\u{202e}");
+        assert_eq!(printed, r"zoë's \u{1b}[2J\n\u{202e}");
+    }
+}
