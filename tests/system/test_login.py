@@ -61,3 +61,11 @@ def test_a_local_user_can_change_their_password(device: Device) -> None:
     device.challenge("clerk")
     device.login("clerk", new)
     assert device.level("clerk") == "low"
+
+
+def test_a_directory_user_can_change_their_password(device: Device) -> None:
+    new = "a-New-one-4-today"
+    assert device.login("officer").run("passwd", password("officer"), new, new).ok
+    bind = f"ldapwhoami -x -H ldaps://ldap.test -D uid=officer,dc=test -w {new}"
+    device.run(f"LDAPTLS_CACERT=/etc/ldap/ca.pem {bind}")
+    assert device.login("officer", new).run("true").ok

@@ -14,7 +14,7 @@ def test_installing_starts_riskd_and_purging_restores_pam(stock: Device) -> None
     before = stock.run(PAM_STACKS)
     stock.run(f"dpkg --install {DEB}")
     assert stock.run("systemctl is-enabled riskd; systemctl is-active riskd") == "enabled\nactive"
-    assert stock.run(PAM_STACKS).count("pam_riskauth.so") == 3
+    assert stock.run(PAM_STACKS).count("pam_riskauth.so") == 4
     stock.run("dpkg --purge riskauth")
     assert stock.run(PAM_STACKS) == before
 
