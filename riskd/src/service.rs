@@ -9,7 +9,7 @@ use std::fs::File;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
@@ -41,7 +41,8 @@ async fn serve(paths: Paths) -> anyhow::Result<()> {
     let mut hangup = signal(SignalKind::hangup())?;
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
-    let (daemon, mut events) = Daemon::new(paths)?;
+    let (raise, mut events) = mpsc::unbounded_channel();
+    let daemon = Daemon::new(paths, raise)?;
     // A mistake is audited, and the last good configuration used.
     let _ = daemon.reload();
 

@@ -22,7 +22,7 @@ use policy::{Config, Decision, Event, Restriction};
 use protocol::{Level, Mode, Uid};
 use std::sync::Arc;
 use tokio::sync::broadcast;
-use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+use tokio::sync::mpsc::UnboundedSender;
 use tokio::task::JoinSet;
 
 pub struct Daemon {
@@ -42,9 +42,9 @@ pub struct Daemon {
 }
 
 impl Daemon {
-    /// Also returns the events that the watcher and the realm raise, for [`Daemon::apply`].
-    pub fn new(paths: Paths) -> anyhow::Result<(Arc<Self>, UnboundedReceiver<(Uid, Event)>)> {
-        let (disk, (events, raised)) = (Disk::start()?, unbounded_channel());
+    /// What the watcher and the realm send to `events` is for [`Daemon::apply`].
+    pub fn new(paths: Paths, events: UnboundedSender<(Uid, Event)>) -> anyhow::Result<Arc<Self>> {
+        let disk = Disk::start()?;
         let daemon = Self {
             watcher: Watcher::start(paths.clone(), disk.clone(), events.clone())?,
             device: Device {
@@ -64,7 +64,7 @@ impl Daemon {
             disk,
             paths,
         };
-        Ok((Arc::new(daemon), raised))
+        Ok(Arc::new(daemon))
     }
 
     pub fn is_enabled(&self) -> bool {

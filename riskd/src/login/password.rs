@@ -309,7 +309,7 @@ fn welcome(outcome: Outcome) -> Reply {
 fn roughly(seconds: u64) -> String {
     match seconds {
         ..7200 => count(seconds.div_ceil(60), "minute", "minutes"),
-        ..172_800 => count(seconds / 3600, "hour", "hours"),
+        7200..172_800 => count(seconds / 3600, "hour", "hours"),
         _ => count(seconds / 86_400, "day", "days"),
     }
 }
