@@ -206,8 +206,8 @@ impl Sandbox {
         ensure!(authenticated.code == expected, "auth: {authenticated:?}");
         let account = pam.account()?;
         ensure!(account.code == expected, "account: {account:?}");
-        // The package makes the session hook optional, so its code does not count.
         let opened = pam.open_session()?;
+        ensure!(opened.code == expected, "session: {opened:?}");
         let session = self.logind.open(user, uid, false)?;
         self.await_user(user, |status| status.watch.is_some())?;
         let messages = [authenticated, account, opened]

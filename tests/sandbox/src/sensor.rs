@@ -39,6 +39,7 @@ impl Sandbox {
     /// It goes a second at a time, so that nothing is left in the pipe for whoever comes next.
     pub fn play(&self, user: &str, mut readings: impl Iterator<Item = Reading>) -> Result<u32> {
         let scored = |status: &UserStatus| status.watch.as_ref().map_or(0, |watch| watch.readings);
+        self.await_sensor(SensorState::Working)?;
         let mut status = self.user(user)?;
         let mut seconds = 0;
         while status.level == Level::Low {

@@ -160,7 +160,7 @@ impl Story {
         self.expect(Level::High, Some(Reason::WrongPasswords))?;
         let outcome = self.sandbox.unlock(OFFICER, &password_of(OFFICER))?;
         ensure!(outcome.says("Access denied"), "{outcome:?}");
-        attempt("Even the right password", &outcome, Code::Abort)?;
+        attempt("Even the right password", &outcome, Code::PermDenied)?;
         self.riskctl(&["status"])
     }
 

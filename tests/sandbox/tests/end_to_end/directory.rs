@@ -1,7 +1,6 @@
 //! The link to the directory.
 
 use crate::*;
-use sandbox::eventually;
 use sandbox::slapd::{self, BASE, Options};
 use std::path::Path;
 
@@ -82,7 +81,12 @@ fn filter_characters_in_a_name_match_nobody() -> Result<()> {
 #[test]
 fn a_first_login_needs_the_directory_and_works_when_it_returns() -> Result<()> {
     let mut sandbox = Sandbox::new("")?;
+    // Makes officer1 known to the device, with no password kept.
+    assert_eq!(sandbox.pam("cron", OFFICER)?.account()?.code, Code::Success);
     sandbox.slapd.stop();
+    let stranger = sandbox.unlock("officer2", &password_of("officer2"))?;
+    assert_eq!(stranger.code, Code::Ignore);
+    assert!(stranger.says("cannot be reached"), "{stranger:?}");
     assert_eq!(right_password(&sandbox, OFFICER)?, Code::AuthinfoUnavail);
     sandbox.slapd.restart()?;
     eventually("a login", || {

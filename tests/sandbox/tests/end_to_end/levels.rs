@@ -75,7 +75,7 @@ fn a_challenge_its_count_and_a_hold_survive_kill_9() -> Result<()> {
         sandbox.start_riskd()?;
     }
     assert_eq!(standing(&sandbox, OFFICER)?, HELD);
-    assert_eq!(right_password(&sandbox, OFFICER)?, Code::Abort);
+    assert_eq!(right_password(&sandbox, OFFICER)?, Code::PermDenied);
     sandbox.await_lock(&session, true)
 }
 
@@ -88,7 +88,7 @@ fn a_hold_outlives_its_session_and_spares_colleagues() -> Result<()> {
     sandbox.log_in("officer2")?;
     assert_eq!(standing(&sandbox, "officer2")?, LOW);
     assert_eq!(standing(&sandbox, OFFICER)?, HELD);
-    assert_eq!(right_password(&sandbox, OFFICER)?, Code::Abort);
+    assert_eq!(right_password(&sandbox, OFFICER)?, Code::PermDenied);
     Ok(())
 }
 
@@ -124,7 +124,7 @@ fn a_lost_sensor_challenges_once() -> Result<()> {
     sandbox.plug_in()?;
     assert_eq!(sandbox.play(OFFICER, motion::walk(OWNER, 0, 2))?, 2);
     assert_eq!(standing(&sandbox, OFFICER)?, LOW);
-    let challenges = audit(&sandbox)?
+    let challenges = audit_until(&sandbox, "sensor-lost")?
         .into_iter()
         .filter(|record| record["reason"] == "sensor-lost");
     assert_eq!(challenges.count(), 1);
@@ -136,7 +136,7 @@ fn a_malformed_recording_is_reported_and_challenges_nobody() -> Result<()> {
     let sandbox = Sandbox::new("")?;
     sandbox.log_in(OFFICER)?;
     sandbox.feed(b"not a recording\n")?;
-    sandbox::eventually("the complaint", || {
+    eventually("the complaint", || {
         let status = sandbox.riskctl(&["status"])?;
         Ok((status.contains("malformed") && sandbox.syslog().contains("malformed")).then_some(()))
     })?;
@@ -152,9 +152,9 @@ fn report_mode_logs_a_takeover_and_locks_nothing() -> Result<()> {
     assert_eq!(standing(&sandbox, OFFICER)?, LOW);
     assert!(!sandbox.logind.is_locked(&session)?);
     assert_eq!(sandbox.pam("sudo", OFFICER)?.account()?.code, Code::Success);
-    let log = audit(&sandbox)?;
+    let log = audit_until(&sandbox, "motion")?;
     assert!(
-        log.iter().any(|record| record["reason"] == "motion"),
+        log.iter().any(|record| record["what"] == "would-challenge"),
         "{log:#?}"
     );
     Ok(())

@@ -14,7 +14,8 @@ use anyhow::Result;
 use protocol::status::SignalState;
 use protocol::{Level, Reason};
 use sandbox::motion::{self, OWNER};
-use sandbox::{Code, Sandbox, password_of};
+use sandbox::{Code, Sandbox, eventually, password_of};
+use serde_json::Value;
 
 const OFFICER: &str = "officer1";
 
@@ -53,11 +54,19 @@ fn hold(sandbox: &Sandbox, user: &str) -> Result<()> {
     Ok(())
 }
 
-fn audit(sandbox: &Sandbox) -> Result<Vec<serde_json::Value>> {
-    let log = sandbox.riskctl(&["log", "--json"])?;
-    log.lines()
-        .map(|line| Ok(serde_json::from_str(line)?))
-        .collect()
+/// The audit log, once it has a record with this reason: riskd writes it in the background.
+fn audit_until(sandbox: &Sandbox, reason: &str) -> Result<Vec<Value>> {
+    eventually(&format!("{reason} in the audit log"), || {
+        let log = sandbox.riskctl(&["log", "--json"])?;
+        let log: Vec<Value> = log
+            .lines()
+            .map(serde_json::from_str)
+            .collect::<Result<_, _>>()?;
+        Ok(log
+            .iter()
+            .any(|record| record["reason"] == reason)
+            .then_some(log))
+    })
 }
 
 /// Every regular file below a folder.

@@ -24,6 +24,7 @@ fn the_right_password_succeeds_after_one_prompt() -> Result<()> {
     assert_eq!((outcome.code, outcome.prompts.len()), (Code::Success, 1));
     assert_eq!(pam.set_credentials()?.code, Code::Success);
     assert_eq!(pam.account()?.code, Code::Success);
+    assert_eq!(pam.open_session()?.code, Code::Success);
     Ok(())
 }
 
@@ -132,20 +133,67 @@ fn a_challenge_refuses_sudo_but_not_cron() -> Result<()> {
     let refusal = account("sudo")?;
     assert_eq!(refusal.code, Code::PermDenied);
     assert!(refusal.says(Reason::Requested.explanation()), "{refusal:?}");
+    let unasked = sandbox
+        .pam("sudo", OFFICER)?
+        .authenticate(&[&password_of(OFFICER)])?;
+    assert_eq!((unasked.code, unasked.prompts.len()), (Code::Abort, 0));
     assert_eq!(account("cron")?.code, Code::Success);
     Ok(())
 }
 
 #[test]
-fn a_hold_refuses_directory_and_local_accounts_without_a_prompt() -> Result<()> {
+fn a_hold_refuses_directory_and_local_accounts_whatever_the_password() -> Result<()> {
     let sandbox = Sandbox::new("")?;
     for user in [OFFICER, LOCAL] {
         sandbox.log_in(user)?;
         hold(&sandbox, user)?;
         let outcome = sandbox.unlock(user, &password_of(user))?;
-        assert_eq!((outcome.code, outcome.prompts.len()), (Code::Abort, 0));
+        assert_eq!(outcome.code, Code::PermDenied);
         assert!(outcome.says("Access denied"), "{outcome:?}");
         assert_eq!(sandbox.pam("sshd", user)?.account()?.code, Code::PermDenied);
     }
+    Ok(())
+}
+
+#[test]
+fn a_directory_password_is_changed_only_with_the_old_one() -> Result<()> {
+    let sandbox = Sandbox::new("")?;
+    let change = |user, old: &str| {
+        anyhow::Ok(
+            sandbox
+                .pam("passwd", user)?
+                .change_password(&[old, "new-secret", "new-secret"])?
+                .code,
+        )
+    };
+    assert_eq!(change(LOCAL, &password_of(LOCAL))?, Code::Ignore);
+    assert_eq!(change(OFFICER, "wrong")?, Code::AuthtokErr);
+    assert_eq!(change(OFFICER, &password_of(OFFICER))?, Code::Success);
+    assert_eq!(right_password(&sandbox, OFFICER)?, Code::AuthErr);
+    assert_eq!(sandbox.unlock(OFFICER, "new-secret")?.code, Code::Success);
+    Ok(())
+}
+
+#[test]
+fn a_reset_password_must_be_changed_at_the_account_stage() -> Result<()> {
+    let policy = format!("cn=policy,{}", slapd::BASE);
+    let account = slapd::account("officer3", 20003, "/nonexistent".as_ref());
+    let options = slapd::Options {
+        global: "moduleload ppolicy.so".into(),
+        database: format!("overlay ppolicy\nppolicy_default {policy}"),
+        ldif: format!(
+            "{}\npwdReset: TRUE\n\ndn: {policy}\nobjectClass: device\nobjectClass: pwdPolicy\n\
+             cn: policy\npwdAttribute: userPassword\npwdMustChange: TRUE\n",
+            account.trim_end()
+        ),
+        ..slapd::Options::default()
+    };
+    let sandbox = Sandbox::installed("", &options)?;
+    sandbox.set_up(&sandbox.slapd.ldaps_uri(), &sandbox.slapd.ca_file())?;
+    let codes = codes(&sandbox, "officer3")?;
+    assert_eq!(
+        codes[..3],
+        [Code::Success, Code::Success, Code::NewAuthtokReqd]
+    );
     Ok(())
 }

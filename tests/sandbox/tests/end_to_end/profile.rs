@@ -1,14 +1,13 @@
 //! What riskd learns, keeps and forgets.
 
 use crate::*;
-use sandbox::eventually;
 use sandbox::motion::THIEF;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 fn profiles(sandbox: &Sandbox) -> Result<Vec<PathBuf>> {
     let mut files = files(&sandbox.path("var/lib/riskauth"))?;
-    files.retain(|path| path.to_string_lossy().contains("profile"));
+    files.retain(|path| path.extension().is_some_and(|kind| kind == "profile"));
     Ok(files)
 }
 

@@ -1,7 +1,7 @@
 //! What is written down, and what never is.
 
 use crate::*;
-use sandbox::{LOCAL_ACCOUNT, eventually};
+use sandbox::LOCAL_ACCOUNT;
 use std::fs;
 
 #[test]
@@ -12,8 +12,8 @@ fn the_audit_log_names_who_the_level_and_the_reason() -> Result<()> {
     sandbox.riskctl(&["release", OFFICER])?;
     right_password(&sandbox, OFFICER)?;
 
-    let log = audit(&sandbox)?;
-    let mut records = log.iter().filter(|record| record["user"] == OFFICER);
+    let log = audit_until(&sandbox, "password")?;
+    let mut records = log.iter().filter(|record| record["who"] == OFFICER);
     for (level, reason) in [
         ("medium", "requested"),
         ("high", "wrong-passwords"),
