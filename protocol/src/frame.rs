@@ -6,7 +6,7 @@ use std::io::{self, Cursor, Write};
 use zeroize::Zeroizing;
 
 /// The longest line, with its newline.
-pub const MAX_LEN: usize = 8192;
+pub const MAX_LEN: usize = 16384;
 
 /// Writes a message as one line.
 pub fn encode(message: &impl Serialize) -> io::Result<Zeroizing<Vec<u8>>> {

@@ -48,6 +48,14 @@ pub enum Reason {
     Unconfirmed,
     /// The user or an administrator asked for the lock.
     Requested,
+    /// Nobody has touched the device for a while.
+    Idle,
+    /// The device was suspended.
+    Suspend,
+    /// The last password is older than the overall limit.
+    TimeLimit,
+    /// Someone else went to log in.
+    SwitchedUser,
     /// The directory disabled or deleted the account.
     Revoked,
     /// The directory rejected a password that had been accepted from the cache.
@@ -65,6 +73,13 @@ pub enum Reason {
 impl Signal {
     /// Every signal, in the order that `status` lists them.
     pub const ALL: [Self; 1] = [Self::Motion];
+
+    /// What it measures, as its user is told.
+    pub fn measures(self) -> &'static str {
+        match self {
+            Self::Motion => "how you move",
+        }
+    }
 }
 
 impl From<Signal> for Reason {
@@ -84,6 +99,10 @@ impl Reason {
             Self::SensorLost => "a sensor stopped working",
             Self::Unconfirmed => "it has been a while since the last password",
             Self::Requested => "the device was locked on request",
+            Self::Idle => "the device was left idle",
+            Self::Suspend => "the device was asleep",
+            Self::TimeLimit => "the session has reached its time limit",
+            Self::SwitchedUser => "someone else went to log in",
             Self::Revoked => "the directory no longer allows this account",
             Self::PasswordRejected => "the directory no longer accepts the last password",
             Self::WrongPasswords => "too many wrong passwords",

@@ -7,6 +7,7 @@ pub mod bus;
 mod client;
 pub mod frame;
 mod level;
+pub mod lock;
 mod secret;
 pub mod socket;
 pub mod status;
