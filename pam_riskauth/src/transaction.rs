@@ -80,8 +80,7 @@ impl<'a> Transaction<'a> {
         let reply = Client::connect(Path::new(path.unwrap_or(socket::PATH)), BRIEFLY)
             .and_then(|mut client| client.ask(request, patience))
             .map_err(|error| self.give_up(&error))?;
-        let style = match reply.verdict {
-            Verdict::Allow | Verdict::AllowThenChange => Style::Info,
+        let style = match (reply.verdict, request) { (Verdict::Allow | Verdict::AllowThenChange, _) | (_, Request::OpenSession(_)) => Style::Info,
             _ => Style::Error,
         };
         // Even under PAM_SILENT: sudo always sets it, and a refusal needs its reason.

@@ -61,7 +61,9 @@ impl Restriction {
             }
             // A challenge is about who holds the device, which says nothing of a remote login.
             (Self::Challenged { .. }, Purpose::Login, Route::Network) => None,
-            (Self::Challenged { reason, .. }, ..) => Some(Refusal::Challenged(reason)),
+            // Or an administrator over SSH would lose sudo whenever their desktop dozed off.
+(Self::Challenged { reason, .. }, _, Route::Network) if reason.is_routine() => None,
+(Self::Challenged { reason, .. }, ..) => Some(Refusal::Challenged(reason)),
         }
     }
 }

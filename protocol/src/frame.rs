@@ -19,7 +19,7 @@ pub fn encode(message: &impl Serialize) -> io::Result<Zeroizing<Vec<u8>>> {
     Ok(line)
 }
 
-/// Collects one message from however many reads it takes.
+/// Collects messages from however many reads they take.
 pub struct Decoder {
     buffer: Zeroizing<Vec<u8>>,
     filled: usize,
@@ -40,20 +40,31 @@ impl Decoder {
         self.buffer.get_mut(self.filled..).unwrap_or_default()
     }
 
-    /// Accounts for a read of `count` bytes, and gives the message if its line is complete.
-    pub fn advance<T: DeserializeOwned>(&mut self, count: usize) -> io::Result<Option<T>> {
-        if count == 0 {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
+    /// Accounts for a read of `count` bytes.
+    pub fn fill(&mut self, count: usize) -> io::Result<()> {
         self.filled += count;
-        match self.buffer.get(..self.filled) {
-            Some([line @ .., b'\n']) => Ok(Some(serde_json::from_slice(line)?)),
-            _ if self.filled < MAX_LEN => Ok(None),
-            _ => Err(io::Error::new(
-                io::ErrorKind::InvalidData,
-                format!("message longer than {MAX_LEN} bytes"),
-            )),
-        }
+        (count > 0).then_some(()).ok_or(io::ErrorKind::UnexpectedEof.into())
+    }
+
+    /// The next message, if its line is complete.
+    pub fn take<T: DeserializeOwned>(&mut self) -> io::Result<Option<T>> {
+        let filled = self.buffer.get_mut(..self.filled).unwrap_or_default();
+        let Some(end) = filled.iter().position(|&byte| byte == b'\n') else {
+            let too_long = || io::Error::new(io::ErrorKind::InvalidData, format!("message longer than {MAX_LEN} bytes"));
+            return (self.filled < MAX_LEN).then_some(None).ok_or_else(too_long);
+        };
+        let (line, _) = filled.split_at_mut(end + 1);
+        let message = serde_json::from_slice(line);
+        line.fill(0);
+        filled.rotate_left(end + 1);
+        self.filled -= end + 1;
+        Ok(Some(message?))
+    }
+
+    /// [`fill`](Self::fill) and then [`take`](Self::take), where only one message is under way.
+    pub fn advance<T: DeserializeOwned>(&mut self, count: usize) -> io::Result<Option<T>> {
+        self.fill(count)?;
+        self.take()
     }
 }
 

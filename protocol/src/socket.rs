@@ -1,10 +1,14 @@
 //! What the PAM module and riskd say to each other.
 
+use crate::lock::Stroke;
 use crate::{Secret, Uid};
 use serde::{Deserialize, Serialize};
 
 /// Where riskd listens.
 pub const PATH: &str = "/run/riskauth/socket";
+
+/// The lock screen's PAM service.
+pub const LOCK_SERVICE: &str = "risklock";
 
 /// Who asks for what, as PAM knows it. riskd believes these fields from root alone.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,7 +29,7 @@ pub struct Attempt {
 }
 
 /// A question for riskd. Each gets one [`Reply`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Request {
     /// Asks, before any prompt, whether riskd wants the password. Answered from memory.
@@ -52,7 +56,29 @@ pub enum Request {
         /// The new one.
         new: Secret,
     },
-    /// Lifts a hold on a supervisor's word.
+    /// From the lock screen, once its whole PAM transaction has passed: ends the challenge.
+Unlock {
+/// Whose.
+attempt: Attempt,
+/// What was typed, in case riskd has not seen it.
+password: Secret,
+/// How it was typed.
+rhythm: Vec<Stroke>,
+},
+/// From the lock screen: logs the owner out.
+EndShift {
+/// The owner.
+attempt: Attempt,
+/// Their password.
+password: Secret,
+},
+/// From the lock screen: leaves every session locked, and shows the login screen.
+SwitchUser,
+/// From the lock screen: the first-login notice has been read.
+Acknowledge,
+/// Asks whether riskd is there.
+Ping,
+/// Lifts a hold on a supervisor's word.
     Release {
         /// The supervisor.
         attempt: Attempt,

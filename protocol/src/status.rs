@@ -10,7 +10,9 @@ pub struct Status {
     pub enabled: bool,
     /// Why the configuration file is not the one in use.
     pub config_error: Option<String>,
-    /// The directory, if one is configured.
+    /// Settings of the system that open a way round the lock.
+pub unprotected: Vec<String>,
+/// The directory, if one is configured.
     pub directory: Option<DirectoryStatus>,
     /// Every sensor that riskd looks for.
     pub sensors: Vec<SensorStatus>,

@@ -36,6 +36,8 @@ pub enum What {
     Refused,
     /// A login session began.
     SessionOpened,
+    /// The owner logged out from the lock screen.
+    ShiftEnded,
     /// The level became medium.
     Challenge,
     /// The level became high.

@@ -3,7 +3,7 @@
 use crate::caller::is_root;
 use crate::daemon::Daemon;
 use crate::directory::Key;
-use crate::logind;
+use crate::{logind, systemd};
 use protocol::bus::{NAME, PATH};
 use protocol::{Level, Uid};
 use std::collections::HashMap;
@@ -28,6 +28,7 @@ pub async fn serve(daemon: Arc<Daemon>, tried: oneshot::Sender<()>) {
         let result = match connections {
             Ok((own, to_logind)) => tokio::select! {
                 result = logind::follow(&to_logind, &daemon) => result,
+                result = systemd::serve(&to_logind, &daemon) => result,
                 result = announce(&own, &daemon) => result,
             },
             Err(error) => Err(error.into()),

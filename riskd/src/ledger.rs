@@ -7,7 +7,7 @@ use parking_lot::{Mutex, MutexGuard};
 use policy::{Engine, Guesses, Moment, Restriction};
 use protocol::Uid;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -16,13 +16,18 @@ const CHECKPOINT_WHILE_HELD: Duration = Duration::from_secs(30);
 const CHECKPOINT: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Entries {
     clock: Clock,
     pub engine: Engine,
     pub guesses: Guesses,
     /// Everyone who has been watched on this device.
     pub people: BTreeMap<Uid, Person>,
-    #[serde(skip)]
+    /// Who has had the first-login notice.
+pub told: BTreeSet<Uid>,
+/// Whether the lock screen has been up since the last password on the device.
+pub left_locked: bool,
+#[serde(skip)]
     saved: Option<Moment>,
 }
 

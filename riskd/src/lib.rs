@@ -4,11 +4,12 @@ pub mod audit;
 mod bus;
 mod caller;
 mod clock;
+pub mod console;
 mod daemon;
 pub mod directory;
 pub mod disk;
 pub mod exposure;
-#[expect(unsafe_code, reason = "the edge to libcrypt and libc")]
+#[expect(unsafe_code, reason = "the edge to libcrypt, libc and the kernel")]
 mod ffi;
 mod hashing;
 mod ledger;
@@ -18,11 +19,14 @@ mod logging;
 mod login;
 mod logind;
 mod paths;
+mod peripherals;
+mod polkit;
 pub mod realm;
 pub mod sensors;
 mod service;
 mod sessions;
 pub mod settings;
+mod systemd;
 mod userdb;
 mod watcher;
 

@@ -103,7 +103,10 @@ impl Accounts {
         self.groups.iter().find(|group| group.gid == gid)
     }
 
-    /// The names of a user's groups.
+    /// Whether a user is root, or in the group that Debian lets become root.
+pub fn is_administrator(&self, user: &User) -> bool { user.uid == 0 || self.groups_of(user).iter().any(|group| group == "sudo") }
+
+/// The names of a user's groups.
     pub fn groups_of(&self, user: &User) -> Vec<String> {
         let groups = self.groups.iter();
         let own =
@@ -113,7 +116,7 @@ impl Accounts {
 }
 
 /// The local accounts, read again whenever their files change.
-pub(crate) struct Local {
+pub struct Local {
     paths: Paths,
     last: Mutex<(Stamp, Arc<Accounts>)>,
 }
@@ -121,12 +124,14 @@ pub(crate) struct Local {
 type Stamp = [Option<(u64, u64, i64, i64)>; 2];
 
 impl Local {
-    pub fn new(paths: Paths) -> Self {
+    /// Reads nothing yet.
+pub fn new(paths: Paths) -> Self {
         let last = Mutex::default();
         Self { paths, last }
     }
 
-    pub fn accounts(&self) -> Arc<Accounts> {
+    /// The accounts as they are now.
+pub fn accounts(&self) -> Arc<Accounts> {
         let stamp = ["/etc/passwd", "/etc/group"].map(|file| {
             let file = fs::metadata(self.paths.at(file)).ok()?;
             Some((file.ino(), file.len(), file.ctime(), file.ctime_nsec()))

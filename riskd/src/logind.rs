@@ -5,7 +5,8 @@ use crate::sessions::Session;
 use anyhow::Context;
 use futures_util::StreamExt;
 use parking_lot::Mutex;
-use protocol::Level;
+use policy::Event;
+use protocol::{Level, Reason};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 use tokio::sync::Notify;
@@ -25,13 +26,19 @@ struct Hints {
     everything: bool,
     changed: HashSet<String>,
     unlocked: HashSet<String>,
+/// Unlike the rest, these two are facts: only logind's own broadcasts set them.
+asked_to_lock: HashSet<String>,
+sleeping: Option<bool>,
 }
 
 struct Follower<'a> {
     bus: &'a Connection,
     daemon: &'a Daemon,
     sessions: BTreeMap<String, Session>,
-    /// The sessions that logind has been told to lock.
+    /// While we hold this, a suspend waits for us.
+inhibitor: Option<zbus::OwnedFd>,
+sleeping: bool,
+/// The sessions that logind has been told to lock.
     locked: HashSet<String>,
 }
 
@@ -60,10 +67,12 @@ pub async fn follow(bus: &Connection, daemon: &Daemon) -> anyhow::Result<()> {
         bus,
         daemon,
         sessions: BTreeMap::new(),
-        locked: HashSet::new(),
+        inhibitor: None, sleeping: false, locked: HashSet::new(),
     };
     tokio::select! {
-        () = listen => anyhow::bail!("the system bus has gone"),
+        // The echo of our own Lock must be noted while the session still counts as locked.
+biased;
+() = listen => anyhow::bail!("the system bus has gone"),
         () = follower.run(&hints, &hinted) => Ok(()),
     }
 }
@@ -74,6 +83,8 @@ impl Hints {
         let path = header.path().map(ToString::to_string).unwrap_or_default();
         match header.member().map_or("", |member| member.as_str()) {
             "NameOwnerChanged" => self.everything = true,
+"Lock" if header.destination().is_none() => drop(self.asked_to_lock.insert(path)),
+"PrepareForSleep" if header.destination().is_none() => self.sleeping = signal.body().deserialize().ok(),
             _ if self.changed.len() + self.unlocked.len() >= MAX_HINTS => self.everything = true,
             "SessionNew" | "SessionRemoved" => {
                 let body = signal.body().deserialize::<(String, OwnedObjectPath)>();
@@ -94,6 +105,7 @@ impl Follower<'_> {
         loop {
             tokio::select! {
                 () = hinted.notified() => {}
+() = self.daemon.reloaded.notified() => {}
                 () = &mut resurvey => {
                     hints.lock().everything = true;
                     resurvey.set(tokio::time::sleep(RESURVEY));
@@ -103,7 +115,11 @@ impl Follower<'_> {
                 },
             }
             let hints = std::mem::take(&mut *hints.lock());
-            let result = self.look(hints).await.and(self.enforce().await);
+let asked_to_lock = &hints.asked_to_lock - &self.locked;
+self.sleeping = hints.sleeping.unwrap_or(self.sleeping);
+let result = self.look(hints).await;
+self.obey(&asked_to_lock);
+let result = result.and(self.guard_sleep().await).and(self.enforce().await);
             if let Err(error) = &result {
                 if !was_failing {
                     log::error!("logind: {error:#}");
@@ -117,7 +133,7 @@ impl Follower<'_> {
     async fn look(&mut self, mut hints: Hints) -> anyhow::Result<()> {
         self.locked.retain(|path| !hints.unlocked.contains(path));
         if hints.everything {
-            let list = self.call("ListSessions", &()).await?;
+            let list = call(self.bus, "ListSessions", &()).await?;
             let list: Vec<(String, u32, String, String, OwnedObjectPath)> =
                 list.body().deserialize()?;
             hints.changed = list
@@ -143,16 +159,47 @@ impl Follower<'_> {
         Ok(())
     }
 
-    /// Locks each session of whoever is challenged or held, and unlocks those that were.
+    /// `loginctl lock-session`, and desktops that do the same.
+fn obey(&self, asked_to_lock: &HashSet<String>) {
+    let sessions = asked_to_lock.iter().filter_map(|path| self.sessions.get(path));
+    for session in sessions.filter(|session| session.is_login() && session.is_local()) {
+        self.daemon.apply(session.uid, Event::Doubt(Reason::Requested), None);
+    }
+}
+
+/// Makes a suspend wait until the console is locked.
+async fn guard_sleep(&mut self) -> anyhow::Result<()> {
+    let logins = self.daemon.device.sessions.on_console().unwrap_or_default();
+    if logins.is_empty() || !self.daemon.is_enabled() || !self.daemon.config().lock.on_suspend {
+        self.inhibitor = None;
+    } else if self.sleeping {
+        for session in logins {
+            self.daemon.apply(session.uid, Event::Doubt(Reason::Suspend), None);
+        }
+        self.daemon.screen.settled().await;
+        self.inhibitor = None;
+    } else if self.inhibitor.is_none() {
+        let request = ("sleep", "riskauth", "Locking the device", "delay");
+        self.inhibitor = Some(call(self.bus, "Inhibit", &request).await?.body().deserialize()?);
+    }
+    Ok(())
+}
+
+/// Locks each session of whoever is challenged or held, and unlocks those that were.
     async fn enforce(&mut self) -> anyhow::Result<()> {
-        let mut result = Ok(());
+        let mut result = anyhow::Ok(());
         for (path, session) in self
             .sessions
             .iter()
             .filter(|(_, session)| session.is_login())
         {
             let must_lock = self.daemon.restriction(session.uid).is_some();
-            if must_lock == self.locked.contains(path) {
+            // A user can clear the hint. One that we did not set is their own locker's.
+if session.is_local() && must_lock != session.locked_hint && (must_lock || self.locked.contains(path)) {
+    let marking = self.bus.call_method(Some(NAME), path.as_str(), Some(SESSION), "SetLockedHint", &must_lock);
+    result = result.and(marking.await.map(drop).context("SetLockedHint"));
+}
+if must_lock == self.locked.contains(path) {
                 continue;
             }
             let method = if must_lock {
@@ -160,7 +207,7 @@ impl Follower<'_> {
             } else {
                 "UnlockSession"
             };
-            match self.call(method, &session.id).await {
+            match call(self.bus, method, &session.id).await {
                 Ok(_) if must_lock => drop(self.locked.insert(path.clone())),
                 Ok(_) => drop(self.locked.remove(path)),
                 Err(error) => {
@@ -202,18 +249,13 @@ impl Follower<'_> {
                 .0
                 .is_empty(),
             has_terminal: !String::try_from(take("TTY")?)?.is_empty(),
-            since: take("TimestampMonotonic")?.try_into()?,
+            vt: u32::try_from(take("VTNr")?)?.try_into()?, locked_hint: take("LockedHint")?.try_into()?, since: take("TimestampMonotonic")?.try_into()?,
         }))
     }
+}
 
-    async fn call(
-        &self,
-        method: &str,
-        body: &(impl serde::Serialize + zbus::wire::DynamicType),
-    ) -> zbus::Result<Message> {
-        let manager = Some("org.freedesktop.login1.Manager");
-        self.bus
-            .call_method(Some(NAME), MANAGER, manager, method, body)
-            .await
-    }
+/// Calls a method of logind's manager.
+pub async fn call(bus: &Connection, method: &str, body: &(impl serde::Serialize + zbus::wire::DynamicType)) -> zbus::Result<Message> {
+    let manager = Some("org.freedesktop.login1.Manager");
+    bus.call_method(Some(NAME), MANAGER, manager, method, body).await
 }

@@ -45,6 +45,7 @@ async fn serve(paths: Paths) -> anyhow::Result<()> {
     let daemon = Daemon::new(paths, raise)?;
     // A mistake is audited, and the last good configuration used.
     let _ = daemon.reload();
+    daemon.restore_screen();
 
     let (mut tasks, (tried_bus, trying_bus)) = (JoinSet::new(), oneshot::channel());
     let (logins, lookups) = (daemon.paths.socket(), daemon.paths.at(userdb::SOCKET));

@@ -5,7 +5,7 @@ use crate::{Paths, sensors};
 use parking_lot::Mutex;
 use policy::{Decision, Event, Watch, WatchSettings};
 use protocol::status::{SensorState, SensorStatus, WatchStatus};
-use protocol::{Level, Mode, Uid};
+use protocol::{Level, Mode, Reason, Uid};
 use signals::Profile;
 use std::collections::BTreeMap;
 use std::io;
@@ -220,7 +220,7 @@ impl Worker {
         match (status.state, &self.watch) {
             (SensorState::Lost, Some((uid, _))) if judges && self.is_judging() => {
                 if self.recovered.is_none_or(|when| when.elapsed() >= STEADY) {
-                    let _ = self.events.send((*uid, Event::SensorLost));
+                    let _ = self.events.send((*uid, Event::Doubt(Reason::SensorLost)));
                 }
                 self.recovered = Some(Instant::now());
             }

@@ -1,11 +1,14 @@
 //! `riskauth.toml`. Every setting has a default, so an empty file works.
 
 mod directory;
+mod lock;
 #[cfg(test)]
 mod tests;
 mod values;
 
 pub use directory::{Directory, Offline, ServerUri};
+
+pub use lock::Lock;
 
 use crate::WatchSettings;
 use protocol::{Mode, Signal};
@@ -33,8 +36,10 @@ pub struct Config {
     /// Holds.
     #[serde(deserialize_with = "values::checked")]
     pub hold: Hold,
-    /// Profiles.
-    pub learning: Learning,
+    /// The lock screen.
+pub lock: Lock,
+/// Profiles.
+pub learning: Learning,
     /// Where readings come from.
     pub sensors: Sensors,
     /// The audit files.
@@ -238,7 +243,7 @@ impl Default for Config {
             supervisors: Vec::new(),
             risk: Risk::default(),
             challenge: Challenge::default(),
-            hold: Hold::default(),
+            hold: Hold::default(), lock: Lock::default(),
             learning: Learning::default(),
             sensors: Sensors::default(),
             audit: Audit::default(),

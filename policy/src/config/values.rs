@@ -31,14 +31,23 @@ pub fn expecting<'de, D: Deserializer<'de>, T: Deserialize<'de>, U>(
     value.ok_or_else(|| D::Error::custom(format_args!("write {wanted}")))
 }
 
+const TIME: &str = r#"a time from a second to ten years, in quotes and with its unit, such as "90s", "5m", "1h" or "30d""#;
+
 pub fn duration<'de, D: Deserializer<'de>>(input: D) -> Result<Duration, D::Error> {
-    let sensible = Duration::from_secs(1)..=minutes(10 * 366 * 24 * 60);
-    let wanted = r#"a time from a second to ten years, in quotes and with its unit, such as "90s", "5m", "1h" or "30d""#;
-    expecting(input, wanted, |text: String| {
-        // humantime reads "5M" as five months, which nobody who writes a lock's wait means.
-        let time = humantime::parse_duration(&text.to_lowercase()).ok()?;
-        sensible.contains(&time).then_some(time)
+    expecting(input, TIME, time)
+}
+
+pub fn duration_or_never<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Duration>, D::Error> {
+    expecting(input, &format!(r#""never", or {TIME}"#), |text: String| {
+        if text.eq_ignore_ascii_case("never") { Some(None) } else { time(text).map(Some) }
     })
+}
+
+fn time(text: String) -> Option<Duration> {
+    let sensible = Duration::from_secs(1)..=minutes(10 * 366 * 24 * 60);
+    // humantime reads "5M" as five months, which nobody who writes a lock's wait means.
+    let time = humantime::parse_duration(&text.to_lowercase()).ok()?;
+    sensible.contains(&time).then_some(time)
 }
 
 pub fn fraction<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {

@@ -17,8 +17,8 @@ const HOLDS_FORGOTTEN_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 pub enum Event {
     /// The signals reached a conclusion.
     Finding(Finding),
-    /// A working sensor vanished.
-    SensorLost,
+    /// Something else calls for the password, unless the mode is report.
+Doubt(Reason),
     /// The user had the device for this much longer.
     Used(Duration),
     /// A cause other than behaviour, which locks in report mode too.
@@ -116,7 +116,9 @@ struct Standing {
     restriction: Option<Restriction>,
     /// Use since the last password or evidence for the owner.
     unconfirmed: Duration,
-    /// Recent holds, each of which doubles the next wait.
+    /// Use since the last password.
+since_password: Duration,
+/// Recent holds, each of which doubles the next wait.
     holds: u32,
     holds_forgotten_at: Moment,
 }
@@ -137,7 +139,7 @@ impl Engine {
 
         let is_behaviour = matches!(
             event,
-            Event::Finding(_) | Event::SensorLost | Event::Used(_)
+            Event::Finding(_) | Event::Doubt(_) | Event::Used(_)
         );
         let mode = if is_behaviour { mode } else { Mode::Enforce };
         let level =
@@ -151,7 +153,7 @@ impl Engine {
         });
         if decision.is_some() && mode == Mode::Report {
             after = Standing {
-                unconfirmed: Duration::ZERO,
+                unconfirmed: Duration::ZERO, since_password: if decision.is_some_and(|d| d.reason == Reason::TimeLimit) { Duration::ZERO } else { before.since_password },
                 ..before
             };
         }
@@ -193,7 +195,7 @@ impl Standing {
             }
             (Some(Held { .. }), _) => {}
             (_, Event::Finding(Finding::High(reason))) => self.hold(reason, config, now),
-            (_, Event::RightPassword) => (self.restriction, self.unconfirmed) = Default::default(),
+            (_, Event::RightPassword) => (self.restriction, self.unconfirmed, self.since_password) = Default::default(),
             (Some(Challenged { reason, failures }), Event::WrongPassword) => {
                 let failures = failures.saturating_add(1);
                 self.restriction = Some(Challenged { reason, failures });
@@ -203,17 +205,15 @@ impl Standing {
             }
             (Some(Challenged { .. }), _) => {}
             (None, Event::Finding(Finding::Owner)) => self.unconfirmed = Duration::ZERO,
-            (None, Event::Finding(Finding::Medium(reason)) | Event::Lock(reason)) => {
+            (None, Event::Finding(Finding::Medium(reason)) | Event::Doubt(reason) | Event::Lock(reason)) => {
                 self.restriction = Some(Restriction::challenge(reason));
             }
-            (None, Event::SensorLost) => {
-                self.restriction = Some(Restriction::challenge(Reason::SensorLost));
-            }
+            
             (None, Event::Used(time)) => {
                 self.unconfirmed = self.unconfirmed.saturating_add(time);
-                if self.unconfirmed >= config.challenge.unconfirmed_after {
-                    self.restriction = Some(Restriction::challenge(Reason::Unconfirmed));
-                }
+                self.since_password = self.since_password.saturating_add(time);
+if self.unconfirmed >= config.challenge.unconfirmed_after { self.restriction = Some(Restriction::challenge(Reason::Unconfirmed)); }
+else if config.lock.overall.is_some_and(|limit| self.since_password >= limit) { self.restriction = Some(Restriction::challenge(Reason::TimeLimit)); }
             }
             (None, Event::WrongPassword | Event::Release | Event::Tick) => {}
         }

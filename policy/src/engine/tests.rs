@@ -94,13 +94,24 @@ fn an_hour_of_use_without_evidence_or_password_challenges() {
 }
 
 #[test]
+fn evidence_for_the_owner_does_not_put_off_the_overall_limit() {
+    let mut device = Device::default();
+    for _ in 0..23 {
+        assert_eq!(device.send(Event::Used(minutes(30))), None);
+        device.send(Event::Finding(Finding::Owner));
+    }
+    let due = device.send(Event::Used(minutes(30)));
+    assert_eq!(due, Some((Level::Medium, Reason::TimeLimit)));
+}
+
+#[test]
 fn report_mode_tells_what_would_happen_and_locks_only_on_request() {
     let mut device = Device::default();
     device.config.mode = Mode::Report;
     for event in [
         SUSPICION,
         CERTAINTY,
-        Event::SensorLost,
+        Event::Doubt(Reason::SensorLost),
         Event::Used(minutes(60)),
     ] {
         assert!(device.send(event).is_some());
@@ -115,7 +126,7 @@ fn steps() -> impl Strategy<Value = Vec<(Event, Duration)>> {
         Event::Finding(Finding::Owner),
         SUSPICION,
         CERTAINTY,
-        Event::SensorLost,
+        Event::Doubt(Reason::SensorLost),
         Event::Used(minutes(25)),
         Event::Lock(Reason::Requested),
         Event::RightPassword,

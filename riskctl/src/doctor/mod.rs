@@ -99,9 +99,7 @@ pub fn check_after_setup(paths: &Paths) -> anyhow::Result<()> {
         report.faults == 0,
         "the configuration is saved, but logins do not use riskauth yet"
     );
-    exposure::find(paths)
-        .iter()
-        .try_for_each(|exposure| report.note(format!("{exposure}. {}", exposure.fix())))
+    Ok(())
 }
 
 fn check_daemon(report: &mut Report, status: &Status) -> anyhow::Result<()> {

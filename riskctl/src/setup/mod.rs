@@ -1,5 +1,6 @@
 //! `riskctl setup`: tries everything first, then writes, then waits until logins work.
 
+mod device;
 mod directory;
 mod draft;
 
@@ -35,7 +36,11 @@ pub struct Options {
     /// A file that holds that account's password
     #[arg(long, value_name = "FILE")]
     bind_password_file: Option<PathBuf>,
-    /// Ask no questions
+    /// Leave autologin on. The device then counts as unprotected
+#[arg(long)] keep_autologin: bool,
+/// Leave passwordless sudo on. The device then counts as unprotected
+#[arg(long)] keep_passwordless_sudo: bool,
+/// Ask no questions
     #[arg(long, short)]
     yes: bool,
 }
@@ -81,8 +86,13 @@ pub async fn run(mut options: Options, paths: &Paths) -> anyhow::Result<()> {
     )?;
     activate(is_this_machine).await?;
     if is_this_machine {
-        doctor::check_after_setup(paths)?;
-    }
+        doctor::check_after_setup(paths)?; }
+device::enable_i2c(paths)?;
+device::close_exposures(&options, paths)?;
+if is_this_machine {
+  // For a getty's changed command.
+  Command::new("systemctl").arg("daemon-reload").status()?;
+}
     let whom = if config.directory.is_some() {
         "directory users and local accounts"
     } else {

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod administration;
+mod screen;
 mod status;
 mod upkeep;
 
@@ -13,6 +14,8 @@ use crate::directory::Key;
 use crate::disk::Disk;
 use crate::ledger::Ledger;
 use crate::local::Local;
+use crate::peripherals::Peripherals;
+use crate::systemd::Systemd;
 use crate::realm::{Cache, Device, Realm};
 use crate::settings::Settings;
 use crate::userdb::DropIns;
@@ -21,7 +24,7 @@ use parking_lot::Mutex;
 use policy::{Config, Decision, Event, Restriction};
 use protocol::{Level, Mode, Uid};
 use std::sync::Arc;
-use tokio::sync::broadcast;
+use tokio::sync::{Notify, broadcast};
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::task::JoinSet;
 
@@ -31,7 +34,14 @@ pub struct Daemon {
     pub device: Device,
     /// Every enforced decision, for the bus and logind.
     pub decisions: broadcast::Sender<(Uid, Decision)>,
-    pub turns: crate::login::Turns,
+    /// Told of each new configuration.
+pub reloaded: Notify,
+pub screen: screen::Guard,
+pub systemd: Systemd,
+pub turns: crate::login::Turns,
+/// The warden's pid, and whose password riskd has just verified for it.
+pub verified: Mutex<Option<(i32, Uid)>>,
+peripherals: Peripherals,
     settings: Mutex<Settings>,
     /// With its background tasks, which end when it is replaced.
     realm: Mutex<Option<(Arc<Realm>, JoinSet<()>)>>,
@@ -56,7 +66,7 @@ impl Daemon {
                 events,
             },
             decisions: broadcast::Sender::new(64),
-            turns: Default::default(),
+            reloaded: Notify::new(), screen: screen::Guard::start(&paths)?, systemd: Systemd::default(), turns: Default::default(), verified: Mutex::default(), peripherals: Peripherals::start(paths.clone())?,
             settings: Mutex::new(Settings::last_good(&paths)),
             realm: Mutex::default(),
             followed: Mutex::default(),
@@ -105,14 +115,15 @@ impl Daemon {
         let decision = ledger.lock().engine.handle(uid, event, mode, &config, now);
         let after = ledger.restriction(uid);
 
-        if let Some(decision) = decision {
-            self.watcher.send(Command::Decided(uid, decision));
+        if after != before { self.guard_screen(); }
+if let Some(decision) = decision { self.watcher.send(Command::Decided(uid, decision));
             if decision.mode == Mode::Enforce {
                 let _ = self.decisions.send((uid, decision));
             }
         }
         if event == Event::RightPassword && after.is_none() {
             self.watcher.send(Command::PasswordVerified(uid));
+self.peripherals.note_input();
         }
         if after != before {
             ledger.save();

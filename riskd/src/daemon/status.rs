@@ -2,6 +2,7 @@
 
 use super::{Account, Daemon};
 use crate::directory::{Health, Key};
+use crate::exposure;
 use crate::sessions::Session;
 use policy::{Restriction, Route};
 use protocol::status::{DirectoryStatus, OfflineStatus, Status, UserStatus, WatchStatus};
@@ -49,7 +50,8 @@ impl Daemon {
         let status = Status {
             enabled: settings.enabled,
             config_error: settings.error.clone(),
-            directory: self.directory_status(),
+            unprotected: exposure::find(&self.paths).iter().filter(|_| settings.enabled).map(|exposure| if only.is_some() { exposure.kind().into() } else { exposure.to_string() }).collect(),
+directory: self.directory_status(),
             users: users.collect(),
             sensors: snapshot.sensors.into_values().collect(),
         };

@@ -11,10 +11,10 @@ use std::time::Duration;
 impl Daemon {
     /// Points the watcher at whoever has the active local session.
     pub fn follow(&self) {
-        let (sessions, ledger) = (&self.device.sessions, &self.device.ledger);
-        let uid = sessions
-            .at_device()
-            .filter(|&uid| uid != 0 && self.is_enabled());
+        self.guard_screen();
+let (sessions, ledger) = (&self.device.sessions, &self.device.ledger);
+        // The notice must not cut short the first minutes, which teach the profile.
+let uid = sessions.at_device().or(self.screen.reader_of_notice()); let uid = uid.filter(|&uid| uid != 0 && self.is_enabled());
         let Some(account) = uid.and_then(|uid| self.account(&Key::Id(uid))) else {
             let mut followed = self.followed.lock();
             let may_return =
@@ -31,7 +31,7 @@ impl Daemon {
             .people
             .get(&account.uid)
             .is_some_and(|person| person.name != account.name);
-        if inherited {
+        if inherited { ledger.lock().told.remove(&account.uid);
             self.forget_profile(account.uid);
         }
         let person = Person {
@@ -42,7 +42,7 @@ impl Daemon {
         if is_new {
             ledger.save();
         }
-        *self.followed.lock() = Some((account.uid, true));
+        if self.followed.lock().replace((account.uid, true)) != Some((account.uid, true)) { self.peripherals.note_input(); }
         let settings = self.config().watch_for(&account.name, &account.groups);
         self.watcher.send(Command::Follow(account.uid, settings));
     }
@@ -63,6 +63,7 @@ impl Daemon {
                 .entry(uid)
                 .and_modify(|person| person.last_watched = now);
             self.apply(uid, Event::Used(awake), None);
+self.lock_if_idle(uid);
         }
         let entries = ledger.lock();
         let waited = entries
@@ -76,7 +77,9 @@ impl Daemon {
             .filter(|(_, person)| now.saturating_sub(person.last_watched) > lifetime);
         let unused: Vec<_> = unused.map(|(&uid, _)| uid).collect();
         drop(entries);
-        for uid in waited {
+        self.offer_notice();
+self.guard_screen();
+for uid in waited {
             self.apply(uid, Event::Tick, None);
         }
         unused.into_iter().for_each(|uid| self.forget_profile(uid));

@@ -1,5 +1,6 @@
 //! The PAM module's socket: who may log in, unlock and elevate.
 
+mod lock_screen;
 mod password;
 mod turns;
 
@@ -58,6 +59,13 @@ async fn answer(daemon: &Daemon, caller: Caller, request: &Request) -> Reply {
             password,
             held,
         } => inquiry(attempt).release(password, held).await,
+Request::Ping => Ok(Verdict::Allow.into()),
+// The rest is for the warden.
+_ if !is_root(caller.uid) => Err(Verdict::Deny.into()),
+Request::Unlock { attempt, password, rhythm } => inquiry(attempt).unlock(password, rhythm).await,
+Request::EndShift { attempt, password } => inquiry(attempt).end_shift(password).await,
+Request::SwitchUser => lock_screen::done(daemon.switch_user().await),
+Request::Acknowledge => { daemon.acknowledge_notice(); Ok(Verdict::Allow.into()) }
     };
     reply.unwrap_or_else(|early| early)
 }
@@ -87,6 +95,7 @@ impl<'a> Inquiry<'a> {
     }
 
     fn begin(&self) -> Answer {
+self.daemon.verified.lock().take_if(|(pid, _)| *pid == self.caller.pid);
         self.screen_elevation()?;
         Ok(match self.known_account() {
             Some(Account { identity: None, .. }) => Verdict::Observe.into(),
@@ -108,9 +117,7 @@ impl<'a> Inquiry<'a> {
         let account = account
             .filter(|account| self.caller.speaks_for(account.uid))
             .ok_or(Verdict::Ignore)?;
-        if self.purpose == Purpose::Login {
-            self.screen(&account)?;
-        }
+        if self.purpose == Purpose::Login && !self.has_verified(&account) { self.screen(&account)?; self.screen_autologin(&account)?; }
         let (Some(identity), Some(realm)) = (&account.identity, self.daemon.realm()) else {
             return Ok(Verdict::Ignore.into());
         };
@@ -129,10 +136,11 @@ impl<'a> Inquiry<'a> {
             self.daemon
                 .audit(self.record(&account, What::SessionOpened));
         }
-        Ok(account
-            .identity
-            .map_or(Verdict::Ignore, |_| Verdict::Allow)
-            .into())
+        // Greeters drop what is said here, so a desktop gets the notice on the lock screen.
+let is_text_login = self.route == Route::Device && self.attempt.service == "login";
+let messages = if is_text_login { self.daemon.tell_notice(&account) } else { Vec::new() };
+let verdict = account.identity.map_or(Verdict::Ignore, |_| Verdict::Allow);
+Ok(Reply { messages, ..verdict.into() })
     }
 
     /// sudo, su and polkit are judged by who asks, not by whom they ask to become.
@@ -160,7 +168,16 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    fn refusal(&self, account: &Account) -> Option<Refusal> {
+    /// Pulling the power must not get anyone past the lock screen, even into another account.
+fn screen_autologin(&self, account: &Account) -> Result<(), Reply> {
+    let is_due = self.route == Route::Device && account.uid != 0 && self.daemon.device.ledger.lock().left_locked;
+    match is_due && self.daemon.can_unlock(account) {
+        true => Err(self.refuse(account, "This device was left locked. Log in with a password.")),
+        false => Ok(()),
+    }
+}
+
+fn refusal(&self, account: &Account) -> Option<Refusal> {
         let restriction = self.daemon.restriction(account.uid)?;
         restriction.refusal(self.purpose, self.route, self.daemon.device.ledger.now())
     }

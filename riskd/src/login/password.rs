@@ -28,7 +28,7 @@ impl Inquiry<'_> {
         Ok(reply)
     }
 
-    async fn judge(&self, password: &Secret) -> Answer {
+    pub(super) async fn judge(&self, password: &Secret) -> Answer {
         self.screen_elevation()?;
         let account = self.find_account().await?;
         let _turn = self.daemon.turns.take(account.uid, self.route).await;
@@ -112,7 +112,8 @@ impl Inquiry<'_> {
 
     /// Lifts `held`'s hold, if the attempt is by a supervisor and has their password.
     pub(super) async fn release(&self, password: &Secret, held: &str) -> Answer {
-        let supervisor = self.find_account().await?;
+        // An unknown name gets the same answer as a wrong password.
+let supervisor = self.find_account().await?;
         let held = self
             .daemon
             .target(held)
@@ -170,7 +171,7 @@ impl Inquiry<'_> {
         self.route == Route::Device && self.purpose == Purpose::Login
     }
 
-    fn screen_hold(&self, account: &Account) -> Result<(), Reply> {
+    pub(super) fn screen_hold(&self, account: &Account) -> Result<(), Reply> {
         let now = self.daemon.device.ledger.now();
         let restriction = self.daemon.restriction(account.uid);
         match restriction.and_then(|state| state.refusal(Purpose::Login, Route::Network, now)) {
@@ -179,7 +180,7 @@ impl Inquiry<'_> {
         }
     }
 
-    fn screen_throttle(&self, account: &Account) -> Result<(), Reply> {
+    pub(super) fn screen_throttle(&self, account: &Account) -> Result<(), Reply> {
         let now = self.daemon.device.ledger.now();
         let refusal =
             self.daemon
@@ -191,7 +192,7 @@ impl Inquiry<'_> {
         refusal.map_or(Ok(()), |refusal| Err(self.refuse(account, refusal)))
     }
 
-    async fn check(&self, account: &Account, password: &Secret) -> Outcome {
+    pub(super) async fn check(&self, account: &Account, password: &Secret) -> Outcome {
         let device = &self.daemon.device;
         let Some((identity, realm)) = account.identity.as_ref().zip(self.daemon.realm()) else {
             let is_right = device.local.verify(&account.name, password.clone()).await;
@@ -211,7 +212,7 @@ impl Inquiry<'_> {
     }
 
     /// Counts, audits and words an outcome. Only one that `is_at_lock` bears on a challenge.
-    async fn settle(&self, account: &Account, outcome: Outcome, is_at_lock: bool) -> Reply {
+    pub(super) async fn settle(&self, account: &Account, outcome: Outcome, is_at_lock: bool) -> Reply {
         let (daemon, uid) = (self.daemon, account.uid);
         match outcome {
             Outcome::Right(_) | Outcome::Remembered(_) => {
@@ -226,9 +227,11 @@ impl Inquiry<'_> {
                     record.because("offline")
                 });
                 let is_free = daemon.restriction(uid).is_none();
-                if is_at_lock || is_free && self.route == Route::Device {
-                    daemon.apply(uid, Event::RightPassword, None);
-                }
+                if self.route == Route::Device && std::mem::take(&mut daemon.device.ledger.lock().left_locked) { daemon.device.ledger.save(); }
+if is_at_lock && self.is_from_warden() {
+  // The rest of its PAM transaction has a say before the lock opens.
+  *daemon.verified.lock() = Some((self.caller.pid, uid));
+} else if is_at_lock || is_free && self.route == Route::Device { daemon.apply(uid, Event::RightPassword, None); }
                 self.named(account, welcome(outcome))
             }
             Outcome::Wrong | Outcome::Withheld => {

@@ -1,4 +1,6 @@
-//! The two C calls that no dependency wraps.
+//! The C calls that no dependency wraps.
+
+pub mod vt;
 
 use nix::libc;
 use protocol::Secret;
