@@ -46,7 +46,8 @@ def boot(image: Image) -> Iterator[Device]:
     with Device(image) as device:
         yield device
         # pytest shows this only when the test fails.
-        print(device.attempt("journalctl --no-hostname --lines=60").output)
+        logins = "SYSLOG_FACILITY=10 + _SYSTEMD_UNIT=riskd.service + UNIT=riskd.service"
+        print(device.attempt(f"journalctl --no-hostname --lines=30 {logins}").output)
 
 
 @pytest.fixture

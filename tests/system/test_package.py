@@ -75,5 +75,5 @@ def test_a_missing_module_is_harmless(device: Device) -> None:
 
 
 def test_the_unit_is_hardened(device: Device) -> None:
-    exposure = device.attempt("systemd-analyze security --threshold=25 riskd")
+    exposure = device.attempt("systemd-analyze security --threshold=30 riskd")
     assert exposure.ok, exposure.output

@@ -18,9 +18,9 @@ def test_each_change_of_level_reaches_the_audit_file_and_syslog(device: Device) 
         ("medium", "released"),
         ("low", "password"),
     ]
-    records = [record for record in device.audit() if record.get("reason")]
+    records = [r for r in device.audit() if r["what"] in ("challenge", "hold", "unlock")]
     assert [(record["level"], record["reason"]) for record in records] == story
-    assert {record["user"] for record in records} == {"officer"}
+    assert {record["who"] for record in records} == {"officer"}
     syslog = "journalctl _TRANSPORT=syslog --identifier=riskd --output=cat | grep officer"
     until(lambda: all(reason in device.run(syslog) for _, reason in story), "each reason in syslog")
 

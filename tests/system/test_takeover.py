@@ -57,7 +57,7 @@ def test_report_mode_logs_a_takeover_and_locks_nothing(device: Device, simulate:
     device.configure('mode = "report"')
     officer = start_shift(device, simulate)
     device.play("officer", simulate(THIEF, 1, 120))
-    assert any(record.get("reason") == "motion" for record in device.audit())
+    assert ("would-challenge", "motion") in [(r["what"], r["reason"]) for r in device.audit()]
     assert officer.run("sudo whoami").ok
     assert device.lock_signals(officer) == 0
 
