@@ -40,12 +40,22 @@ pub fn set_credentials(transaction: &Transaction) -> PamResult<()> {
 }
 
 pub fn account(transaction: &Transaction) -> PamResult<()> {
+    match admit(transaction) {
+        // Even if riskd has gone since it took the password.
+        Ok(()) | Err(PamError::IGNORE) if transaction.noted(Note::MustChange) => {
+            Err(PamError::NEW_AUTHTOK_REQD)
+        }
+        result => result,
+    }
+}
+
+fn admit(transaction: &Transaction) -> PamResult<()> {
     if transaction.noted(Note::Hung) {
         return Err(PamError::IGNORE);
     }
     match transaction.ask(&Request::Account(transaction.attempt()?), MODERATELY)? {
         Verdict::Ignore => Err(PamError::IGNORE),
-        Verdict::Allow if transaction.noted(Note::MustChange) => Err(PamError::NEW_AUTHTOK_REQD),
+
         Verdict::Allow => Ok(()),
         _ => Err(PamError::PERM_DENIED),
     }

@@ -3,7 +3,7 @@
 use crate::PamResult;
 use crate::ffi::{self, Item, Style};
 use pamsm::{LogLvl, Pam, PamError, PamLibExt};
-use protocol::Client;
+
 use protocol::socket::{self, Attempt, Request, Verdict};
 use std::ffi::CStr;
 use std::io;
@@ -76,9 +76,8 @@ impl<'a> Transaction<'a> {
             .arguments
             .iter()
             .find_map(|a| a.strip_prefix("socket="));
-        // A connection per request: none stays open while a person types.
-        let reply = Client::connect(Path::new(path.unwrap_or(socket::PATH)), BRIEFLY)
-            .and_then(|mut client| client.ask(request, patience))
+
+        let reply = protocol::ask(Path::new(path.unwrap_or(socket::PATH)), request, patience)
             .map_err(|error| self.give_up(&error))?;
         let style = match reply.verdict {
             Verdict::Allow | Verdict::AllowThenChange => Style::Info,

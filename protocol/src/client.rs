@@ -10,12 +10,29 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-/// One connection to riskd. It starts no thread, raises no signal and bounds every wait.
-pub struct Client(UnixStream);
+/// The longest wait for room in riskd's backlog.
+const CONNECT_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Sends riskd one request, and waits at most `patience` for the reply. It starts no thread and
+/// raises no signal.
+pub fn ask(path: &Path, request: &Request, patience: Duration) -> io::Result<Reply> {
+    loop {
+        let connected = Instant::now();
+        let mut client = Client::connect(path)?;
+        match client.send(request) {
+            // We were stopped until riskd tired of us. That must not pass for riskd being away.
+            Err(error)
+                if error.kind() == io::ErrorKind::BrokenPipe
+                    && connected.elapsed() > CONNECT_PATIENCE => {}
+            sent => return sent.and_then(|()| client.receive(Instant::now() + patience)),
+        }
+    }
+}
+
+struct Client(UnixStream);
 
 impl Client {
-    /// Connects, waiting at most `patience` for room in riskd's backlog.
-    pub fn connect(path: &Path, patience: Duration) -> io::Result<Self> {
+    fn connect(path: &Path) -> io::Result<Self> {
         let stream = UnixStream::from(socket::socket(
             AddressFamily::Unix,
             SockType::Stream,
@@ -23,14 +40,13 @@ impl Client {
             None,
         )?);
         // Linux applies the send timeout to connect too.
-        stream.set_write_timeout(Some(patience))?;
+        stream.set_write_timeout(Some(CONNECT_PATIENCE))?;
         let address = UnixAddr::new(path)?;
         uninterrupted(|| socket::connect(stream.as_raw_fd(), &address))?;
         Ok(Self(stream))
     }
 
-    /// Sends a request and waits at most `patience` for the reply.
-    pub fn ask(&mut self, request: &Request, patience: Duration) -> io::Result<Reply> {
+    fn send(&self, request: &Request) -> io::Result<()> {
         let line = frame::encode(request)?;
         let mut unsent = line.as_slice();
         while !unsent.is_empty() {
@@ -39,7 +55,7 @@ impl Client {
                 uninterrupted(|| socket::send(self.0.as_raw_fd(), unsent, MsgFlags::MSG_NOSIGNAL))?;
             unsent = unsent.get(sent..).unwrap_or_default();
         }
-        self.receive(Instant::now() + patience)
+        Ok(())
     }
 
     fn receive(&mut self, deadline: Instant) -> io::Result<Reply> {

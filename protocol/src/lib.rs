@@ -12,7 +12,7 @@ mod secret;
 pub mod socket;
 pub mod status;
 
-pub use client::Client;
+pub use client::ask;
 pub use level::{Level, Mode, Reason, Signal};
 pub use secret::Secret;
 

@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 /// Where riskd listens.
 pub const PATH: &str = "/run/riskauth/socket";
 
-/// Who asks for what, as PAM knows it. riskd believes these fields from root alone.
+/// Who asks for what, as PAM knows it.
+///
+/// Nothing here lets an unprivileged caller speak for another uid, or claim to be on the device.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Attempt {

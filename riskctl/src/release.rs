@@ -3,8 +3,8 @@
 use crate::daemon;
 use crate::terminal::say;
 use anyhow::{Context, bail};
+use protocol::Secret;
 use protocol::socket::{Attempt, Request, Verdict};
-use protocol::{Client, Secret};
 use riskd::Paths;
 use std::time::Duration;
 
@@ -35,9 +35,8 @@ fn as_supervisor(name: &str, held: &str, paths: &Paths) -> anyhow::Result<()> {
         password: Secret::from(password.context("cannot ask for your password")?),
         held: held.into(),
     };
-    let reply = Client::connect(&paths.socket(), PATIENCE)
-        .and_then(|mut client| client.ask(&request, PATIENCE));
-    let reply = reply.context("riskd does not answer")?;
+    let reply =
+        protocol::ask(&paths.socket(), &request, PATIENCE).context("riskd does not answer")?;
     match reply.verdict {
         Verdict::Allow => Ok(()),
         _ if reply.messages.is_empty() => bail!("wrong password"),

@@ -6,6 +6,10 @@ use policy::Route;
 use protocol::Uid;
 use protocol::socket::Attempt;
 
+/// The starts of the names of services that face the person at the device.
+const CONSOLE_SERVICES: [&str; 10] = [
+    "login", "risklock", "lightdm", "gdm", "sddm", "greetd", "xdm", "lxdm", "slim", "physlock",
+];
 /// Services that serve the network without always naming the remote host.
 const NETWORK_SERVICES: [&str; 5] = ["sshd", "xrdp-sesman", "wayvnc", "tigervnc", "cockpit"];
 
@@ -25,7 +29,10 @@ pub fn is_root(uid: Uid) -> bool {
 enum Place<'a> {
     Session(&'a str),
     UserManager,
-    System,
+    /// An installed system service.
+    Service,
+    /// Anywhere else, which takes root to arrange.
+    Elsewhere,
 }
 
 impl Caller {
@@ -49,12 +56,16 @@ impl Caller {
             return Route::Network;
         }
         let cgroups = std::fs::read(paths.at(&format!("/proc/{}/cgroup", self.pid)));
+        let is_console = CONSOLE_SERVICES
+            .iter()
+            .any(|start| attempt.service.starts_with(start));
         let on_device = match place(&String::from_utf8_lossy(&cgroups.unwrap_or_default())) {
             Place::Session(id) => !sessions.matching(|s| s.id == id && s.is_local()).is_empty(),
             // A remote login can start anything there.
             Place::UserManager => false,
-            // `login` and greeters, but not a user's cron job.
-            Place::System => is_root(self.invoker(attempt)),
+            // Not a VPN or a mail server, nor a user's cron job.
+            Place::Service => is_console && is_root(self.invoker(attempt)),
+            Place::Elsewhere => is_root(self.invoker(attempt)),
         };
         if on_device {
             Route::Device
@@ -64,18 +75,17 @@ impl Caller {
     }
 }
 
-fn place(cgroups: &str) -> Place<'_> {
+fn place<'a>(cgroups: &'a str) -> Place<'a> {
     // The outermost unit counts: users name the ones inside their own manager.
     let mut units = cgroups.lines().flat_map(|line| line.split('/'));
-    let found = units.find_map(|unit| {
-        let session = unit
-            .strip_prefix("session-")
-            .and_then(|id| id.strip_suffix(".scope"));
-        session
-            .map(Place::Session)
-            .or(unit.starts_with("user@").then_some(Place::UserManager))
-    });
-    found.unwrap_or(Place::System)
+    let place = |unit: &'a str| match unit.rsplit_once('.')? {
+        (name, "scope") => name.strip_prefix("session-").map(Place::Session),
+        (name, "service") if name.starts_with("user@") => Some(Place::UserManager),
+        // `systemd-run` names its units like this.
+        (name, "service") if !name.starts_with("run-") => Some(Place::Service),
+        _ => None,
+    };
+    units.find_map(place).unwrap_or(Place::Elsewhere)
 }
 
 #[cfg(test)]
@@ -93,7 +103,7 @@ mod tests {
         assert_eq!(place(&forged), Place::UserManager);
         assert_eq!(
             place("0::/system.slice/getty@tty1.service\n"),
-            Place::System
+            Place::Service
         );
     }
 }

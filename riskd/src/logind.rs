@@ -9,6 +9,7 @@ use protocol::Level;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 use tokio::sync::Notify;
+use zbus::fdo::Error::{UnknownInterface, UnknownObject};
 use zbus::{Connection, MatchRule, Message, MessageStream, OwnedObjectPath, OwnedVariant};
 
 const NAME: &str = "org.freedesktop.login1";
@@ -23,6 +24,8 @@ const MAX_HINTS: usize = 64;
 #[derive(Default)]
 struct Hints {
     everything: bool,
+    /// Some were dropped, and an Unlock may have been among them.
+    overflowed: bool,
     changed: HashSet<String>,
     unlocked: HashSet<String>,
 }
@@ -74,7 +77,9 @@ impl Hints {
         let path = header.path().map(ToString::to_string).unwrap_or_default();
         match header.member().map_or("", |member| member.as_str()) {
             "NameOwnerChanged" => self.everything = true,
-            _ if self.changed.len() + self.unlocked.len() >= MAX_HINTS => self.everything = true,
+            _ if self.changed.len() + self.unlocked.len() >= MAX_HINTS => {
+                (self.everything, self.overflowed) = (true, true)
+            }
             "SessionNew" | "SessionRemoved" => {
                 let body = signal.body().deserialize::<(String, OwnedObjectPath)>();
                 self.changed.extend(body.map(|(_, path)| path.to_string()));
@@ -108,14 +113,16 @@ impl Follower<'_> {
                 if !was_failing {
                     log::error!("logind: {error:#}");
                 }
-                resurvey.set(tokio::time::sleep(RETRY));
+                let retry = resurvey.deadline().min(tokio::time::Instant::now() + RETRY);
+                resurvey.as_mut().reset(retry);
             }
             was_failing = result.is_err();
         }
     }
 
     async fn look(&mut self, mut hints: Hints) -> anyhow::Result<()> {
-        self.locked.retain(|path| !hints.unlocked.contains(path));
+        let is_in_doubt = |path: &String| hints.overflowed || hints.unlocked.contains(path);
+        self.locked.retain(|path| !is_in_doubt(path));
         if hints.everything {
             let list = self.call("ListSessions", &()).await?;
             let list: Vec<(String, u32, String, String, OwnedObjectPath)> =
@@ -178,8 +185,8 @@ impl Follower<'_> {
             .call_method(Some(NAME), path, properties, "GetAll", &SESSION)
             .await
         {
-            Err(zbus::Error::MethodError(name, ..))
-                if name.contains("Unknown") || name.contains("NoSuch") =>
+            Err(zbus::Error::FDO(error))
+                if matches!(*error, UnknownObject(_) | UnknownInterface(_)) =>
             {
                 return Ok(None);
             }

@@ -1,7 +1,7 @@
 //! Reading the configuration, and remembering the last one that was good.
 
 use crate::{Paths, disk};
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use policy::Config;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -42,7 +42,17 @@ impl Settings {
     /// The settings in the file or, if it has a mistake, these with the complaint.
     pub fn reloaded(&self, paths: &Paths, disk: &disk::Disk) -> Self {
         let (path, enabled) = (paths.config(), paths.enabled().exists());
-        match read_text(&path).and_then(|text| Ok((parse(&text, &path)?, text))) {
+        let load = || {
+            // Taken as empty, a file that an editor has moved aside would drop the directory.
+            ensure!(
+                path.exists() || self.config.directory.is_none(),
+                "{} is missing",
+                path.display()
+            );
+            let text = read_text(&path)?;
+            Ok((parse(&text, &path)?, text))
+        };
+        match load() {
             Ok((config, text)) => {
                 if enabled && !(self.enabled && config == *self.config) {
                     disk.save(last_good(paths), &text);

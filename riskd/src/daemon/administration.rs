@@ -9,7 +9,7 @@ use crate::sensors;
 use crate::watcher::Command;
 use anyhow::{Context, anyhow, ensure};
 use policy::{Event, config};
-use protocol::{Level, Reason, Uid};
+use protocol::{Reason, Uid};
 use std::sync::Arc;
 use tokio::task::JoinSet;
 
@@ -45,17 +45,15 @@ impl Daemon {
 
     /// Lifts a hold, and any wait that wrong passwords have brought.
     pub async fn release(&self, account: &Account, by: &str) -> anyhow::Result<()> {
-        let level = self
-            .restriction(account.uid)
-            .map(|restriction| restriction.level());
+        let is_restricted = self.restriction(account.uid).is_some();
         let mut pardoned = false;
         self.device.ledger.count(|guesses, _| {
-            pardoned = level != Some(Level::Medium) && guesses.pardon(account.uid);
+            pardoned = guesses.pardon(account.uid);
             pardoned
         });
         if self.apply(account.uid, Event::Release, Some(by)).is_none() {
             ensure!(
-                level.is_none(),
+                pardoned || !is_restricted,
                 "{} is challenged, not held: their password unlocks the device",
                 account.name
             );
@@ -95,6 +93,7 @@ impl Daemon {
             ..Record::new(What::Forgotten)
         });
         self.watcher.flush().await;
+        self.device.cache.disk.flush().await;
         self.disk.flush().await;
         Ok(())
     }
@@ -111,7 +110,6 @@ impl Daemon {
 
         self.use_directory(config.and_then(|config| config.directory.as_ref()));
         if config.is_some_and(|config| config.directory.is_none()) {
-            self.device.cache.clear();
             self.device.drop_ins.publish(Default::default);
         }
         self.watcher

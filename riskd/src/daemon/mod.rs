@@ -48,7 +48,7 @@ impl Daemon {
         let daemon = Self {
             watcher: Watcher::start(paths.clone(), disk.clone(), events.clone())?,
             device: Device {
-                cache: Arc::new(Cache::open(&paths, disk.clone())),
+                cache: Arc::new(Cache::open(&paths, Disk::start()?)),
                 drop_ins: Arc::new(DropIns::new(&paths)?),
                 ledger: Arc::new(Ledger::open(&paths, disk.clone())),
                 local: Arc::new(Local::new(paths.clone())),

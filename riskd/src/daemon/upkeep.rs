@@ -5,6 +5,7 @@ use crate::directory::Key;
 use crate::ledger::Person;
 use crate::watcher::Command;
 use policy::Event;
+use policy::config::Offline;
 use protocol::Uid;
 use std::time::Duration;
 
@@ -80,6 +81,12 @@ impl Daemon {
             self.apply(uid, Event::Tick, None);
         }
         unused.into_iter().for_each(|uid| self.forget_profile(uid));
+        // Not at once: the directory may have left the configuration by accident.
+        if self.realm().is_none() {
+            self.device
+                .cache
+                .expire(now.saturating_sub(Offline::default().max_age));
+        }
     }
 
     /// Puts everything on disk before riskd exits.
@@ -90,6 +97,7 @@ impl Daemon {
             self.device.ledger.save();
         }
         self.disk.flush().await;
+        self.device.cache.disk.flush().await;
     }
 
     pub(super) fn forget_profile(&self, uid: Uid) {

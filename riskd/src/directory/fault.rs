@@ -15,6 +15,8 @@ pub struct Fault {
     pub fix: &'static str,
     /// Whether it is the network's doing, and so may pass at any moment.
     pub passing: bool,
+    /// Whether it is a limit that one request met, on a server that works.
+    pub is_limit: bool,
     /// What the configuration may lack.
     pub lack: Option<Lack>,
 }
@@ -35,6 +37,7 @@ impl Fault {
             cause,
             fix,
             passing,
+            is_limit: false,
             lack: None,
         }
     }
@@ -50,6 +53,15 @@ impl Fault {
         };
         Self {
             lack: Some(lack),
+            ..Self::lasting(cause, fix)
+        }
+    }
+
+    pub(super) fn limit(cause: impl ToString) -> Self {
+        let fix =
+            "Raise the server's size and time limits for the search account, or narrow `base`.";
+        Self {
+            is_limit: true,
             ..Self::lasting(cause, fix)
         }
     }
@@ -122,6 +134,7 @@ impl From<LdapError> for Fault {
                         format!("the base does not exist or is hidden: {cause}"),
                         "Correct `base`, or set `bind_dn` to an account that may read it.",
                     ),
+                    3 | 4 | 11 => Self::limit(cause),
                     1 | 8 | 48 | 50 => Self::lacking(Lack::Account, cause),
                     _ => Self {
                         fix: "Look in the server's log.",

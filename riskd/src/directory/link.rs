@@ -150,6 +150,7 @@ impl Directory {
                     self.put_back(job, connection);
                     return Ok(answer);
                 }
+                Err(fault) if fault.is_limit => return Err(fault),
                 Err(fault) => {
                     self.suspect(server);
                     if fresh_tries == 0 {

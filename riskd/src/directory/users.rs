@@ -14,7 +14,7 @@ const ATTRIBUTES: &[&str] = &[
     "pwdAccountLockedTime", "pwdStartTime", "pwdEndTime", "pwdChangedTime", "pwdPolicySubentry",
     "sAMAccountName", "objectSid", "primaryGroupID", "unixHomeDirectory", "displayName",
     "userAccountControl", "msDS-User-Account-Control-Computed", "accountExpires", "logonHours",
-    "pwdLastSet", "msDS-UserPasswordExpiryTimeComputed",
+    "pwdFailureTime", "badPwdCount", "pwdLastSet", "msDS-UserPasswordExpiryTimeComputed",
 ];
 
 /// A user as the directory describes them.

@@ -16,9 +16,12 @@ pub enum Bar {
     /// It is gone from the directory.
     #[error("This account is no longer in the directory.")]
     Deleted,
-    /// It is outside its dates.
-    #[error("This account has expired, or is not valid yet.")]
+    /// It is past its last day.
+    #[error("This account has expired.")]
     Expired,
+    /// It is before its first day, by a clock that may be stale.
+    #[error("This account is not valid yet.")]
+    NotYetValid,
     /// It is in none of the allowed groups.
     #[error("This account is not allowed on this device.")]
     NotAllowed,
@@ -58,6 +61,8 @@ pub struct Validity {
     pub password_expires: Option<i64>,
     /// When the password was last changed.
     pub password_changed: Option<i64>,
+    /// Whether the server shows wrong passwords that it still counts.
+    pub has_failures: bool,
 }
 
 impl Validity {
@@ -112,6 +117,10 @@ impl Validity {
             password_changed: time("pwdChangedTime")
                 .or(windows_time("pwdLastSet"))
                 .or(changed),
+            has_failures: entry.text("pwdFailureTime").is_some()
+                || entry
+                    .number("badPwdCount")
+                    .is_some_and(|count: u32| count > 0),
         }
     }
 
@@ -122,9 +131,10 @@ impl Validity {
         let hours = self.hours.as_ref().and_then(|hours| hours.get(hour / 8));
         if self.disabled {
             Some(Bar::Disabled)
-        } else if self.starts.is_some_and(|at| now < at) || self.expires.is_some_and(|at| now >= at)
-        {
+        } else if self.expires.is_some_and(|at| now >= at) {
             Some(Bar::Expired)
+        } else if self.starts.is_some_and(|at| now < at) {
+            Some(Bar::NotYetValid)
         } else if hours.is_some_and(|bits| bits >> (hour % 8) & 1 == 0) {
             Some(Bar::Restricted)
         } else {
@@ -170,7 +180,7 @@ mod tests {
             ("pwdAccountLockedTime", "20240101110000.123456Z", None),
             ("pwdEndTime", "202401011100Z", Some(Bar::Expired)),
             ("pwdEndTime", "20240101123000+0100", Some(Bar::Expired)),
-            ("pwdStartTime", "20240102000000Z", Some(Bar::Expired)),
+            ("pwdStartTime", "20240102000000Z", Some(Bar::NotYetValid)),
             ("shadowExpire", "19723", Some(Bar::Expired)),
             ("shadowExpire", "19724", None),
             ("shadowExpire", "-1", None),

@@ -6,7 +6,7 @@ use crate::caller::is_root;
 use crate::daemon::Account;
 use crate::directory::Notice;
 use crate::realm::{Circumstances, Outcome};
-use policy::{Event, Purpose, Restriction, Route};
+use policy::{Event, Purpose, Refusal, Restriction, Route};
 use protocol::Secret;
 use protocol::socket::{Reply, Verdict};
 use std::time::Duration;
@@ -49,6 +49,15 @@ impl Inquiry<'_> {
             self.screen_throttle(&account)?;
         }
         let outcome = self.check(&account, password).await;
+        // A local account's verdict is pam_unix's, so a throttle only stops the counting,
+        // which would wear the card and flood the trail.
+        if is_local
+            && !is_challenge
+            && outcome == Outcome::Wrong
+            && self.throttle(&account).is_some()
+        {
+            return Ok(Verdict::Ignore.into());
+        }
         let mut reply = self.settle(&account, outcome, self.ends_challenge()).await;
         // Signals may have brought a hold while the password was being checked.
         if matches!(outcome, Outcome::Right(_) | Outcome::Remembered(_)) {
@@ -179,16 +188,16 @@ impl Inquiry<'_> {
         }
     }
 
+    fn throttle(&self, account: &Account) -> Option<Refusal> {
+        let ledger = self.daemon.device.ledger.lock();
+        ledger
+            .guesses
+            .refusal(account.uid, self.route, ledger.now())
+    }
+
     fn screen_throttle(&self, account: &Account) -> Result<(), Reply> {
-        let now = self.daemon.device.ledger.now();
-        let refusal =
-            self.daemon
-                .device
-                .ledger
-                .lock()
-                .guesses
-                .refusal(account.uid, self.route, now);
-        refusal.map_or(Ok(()), |refusal| Err(self.refuse(account, refusal)))
+        self.throttle(account)
+            .map_or(Ok(()), |refusal| Err(self.refuse(account, refusal)))
     }
 
     async fn check(&self, account: &Account, password: &Secret) -> Outcome {

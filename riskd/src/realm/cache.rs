@@ -24,6 +24,8 @@ pub struct Known {
     pub verifier: Option<Verifier>,
     /// Set while the password lives on grace logins.
     pub grace_logins: Option<u32>,
+    /// Whether the directory wants the password changed.
+    pub must_change: bool,
     /// When they were first seen or last had a password accepted.
     pub seen: Moment,
     /// A password that the directory accepted, until its hash is ready.
@@ -59,7 +61,8 @@ pub struct Cache {
     users: Mutex<BTreeMap<Uid, Known>>,
     groups: Mutex<Vec<Group>>,
     folder: PathBuf,
-    disk: Disk,
+    /// Not the ledger's, so that a burst of look-ups cannot delay the record of a hold.
+    pub disk: Disk,
 }
 
 impl Cache {
@@ -158,11 +161,10 @@ impl Cache {
         changed
     }
 
-    pub fn clear(&self) {
-        for uid in self.select(|known| Some(known.user.uid)) {
+    /// Erases the users who were last seen before a moment.
+    pub fn expire(&self, before: Moment) {
+        for uid in self.select(|known| (known.seen < before).then_some(known.user.uid)) {
             self.edit(uid, Option::take);
         }
-        self.groups.lock().clear();
-        self.disk.put(self.folder.join("groups"), None);
     }
 }

@@ -27,6 +27,9 @@ impl Realm {
         self.publish();
         let _ = self.directory.probe().await;
         for round in 0u32.. {
+            if *health.borrow() == Health::Slow {
+                let _ = self.directory.probe().await;
+            }
             while let Some(fault) = self.directory.fault() {
                 sleep(if fault.passing { RETRY } else { RETRY_LASTING }).await;
                 self.limit_passwords();
@@ -34,8 +37,9 @@ impl Realm {
             }
             let _ = self.revalidate(round % GROUPS_EVERY_NTH_ROUND == 0).await;
             self.tidy();
-            let offline = health.wait_for(|health| matches!(health, Health::Offline(_)));
-            let _ = timeout(REVALIDATE, offline).await;
+            let trouble =
+                health.wait_for(|health| matches!(health, Health::Slow | Health::Offline(_)));
+            let _ = timeout(REVALIDATE, trouble).await;
         }
     }
 

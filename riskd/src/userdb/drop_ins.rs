@@ -72,8 +72,16 @@ impl DropIns {
     fn write(&self, mut wanted: Files) -> anyhow::Result<()> {
         let mut written = self.written.lock();
         // After a failure nothing is assumed, and the folder is read again.
-        let ours = written.take().unwrap_or_else(|| scan(&self.folder));
-        for name in ours.keys().filter(|name| !wanted.contains_key(*name)) {
+        let ours = written
+            .take()
+            .unwrap_or_else(|| scan(&self.folder, &wanted));
+        let mut stale: Vec<_> = ours
+            .iter()
+            .filter(|(name, _)| !wanted.contains_key(*name))
+            .collect();
+        // Links first: without its target, nothing shows that a link is ours.
+        stale.sort_by_key(|(_, content)| matches!(content, Content::Record(_)));
+        for (name, _) in stale {
             disk::remove(&self.folder.join(name))?;
         }
         let is_foreign = |name: &String| {
@@ -152,18 +160,22 @@ fn files((users, mut groups): Population) -> Files {
     files
 }
 
-/// The files that are ours: those that say so, and what a power cut left of them.
-fn scan(folder: &Path) -> Files {
+/// The files that are ours: those that say so, and what a power cut left of those that we want.
+fn scan(folder: &Path, wanted: &Files) -> Files {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let ours = entries.filter_map(|entry| {
         let (name, path) = (entry.file_name().into_string().ok()?, entry.path());
         let text = fs::read_to_string(&path).unwrap_or_default();
-        // An administrator's own membership file may well be empty.
-        let is_torn = text.is_empty() && (path.is_symlink() || !name.ends_with(".membership"));
-        (text.contains(SERVICE) || is_torn && !path.is_dir()).then(|| match fs::read_link(&path) {
-            Ok(target) => (name, Content::Link(target.to_string_lossy().into())),
-            Err(_) => (name, Content::Record(text)),
-        })
+        let target = fs::read_link(&path)
+            .ok()
+            .map(|target| target.to_string_lossy().into_owned());
+        let is_torn = text.is_empty()
+            && matches!(
+                wanted.get(target.as_ref().unwrap_or(&name)),
+                Some(Content::Record(_))
+            );
+        (text.contains(SERVICE) || is_torn)
+            .then(|| (name, target.map_or(Content::Record(text), Content::Link)))
     });
     ours.collect()
 }
