@@ -23,6 +23,7 @@ const ACTIVE_DIRECTORY: &str = "1.2.840.113556.1.4.800";
 /// Below the default limits of OpenLDAP and Active Directory.
 const PAGE_LEN: i32 = 500;
 const MAX_ENTRIES: usize = 100_000;
+pub const SIZE_LIMIT_EXCEEDED: u32 = 4;
 
 /// How a server lays out its users and groups.
 #[derive(Clone, Debug, PartialEq)]
@@ -147,7 +148,16 @@ impl Connection {
                 return Err(Fault::lasting(cause, "Narrow `base`."));
             }
         }
-        stream.finish().await.success()?;
+        let result = stream.finish().await;
+        // As a fault, one user's many groups would take the directory away from everyone.
+        if result.rc == SIZE_LIMIT_EXCEEDED {
+            let (server, count) = (&self.server, entries.len());
+            log::warn!(
+                "{server} cut a search at {count} entries: raise its size limit for paged searches"
+            );
+        } else {
+            result.success()?;
+        }
         Ok(entries)
     }
 }

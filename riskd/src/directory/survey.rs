@@ -1,6 +1,6 @@
 //! What a server can say about itself, for `riskctl setup` and `riskctl doctor`.
 
-use super::connection::Schema;
+use super::connection::{SIZE_LIMIT_EXCEEDED, Schema};
 use super::entry::Entry;
 use super::link::Job;
 use super::{Directory, Fault, Lack, any_of};
@@ -38,7 +38,6 @@ impl Directory {
 
     /// Looks at what the base holds. Seeing no user is a fault.
     pub async fn survey(&self) -> Result<Survey, Fault> {
-        const SIZE_LIMIT_EXCEEDED: u32 = 4;
         let base = &self.settings.base;
         self.run(Job::Search, |mut connection| async move {
             let active_directory = connection.schema != Schema::Posix;

@@ -64,6 +64,10 @@ impl Bind {
             (49, _, Some("532" | "773")) => Self::ChangeFirst,
             (49, _, Some("533")) => Self::Barred(Bar::Disabled),
             (49, _, Some("701")) => Self::Barred(Bar::Expired),
+            // OpenLDAP says this of itself, to everyone, when it has been taken out of service.
+            (53, ..) if result.text == "operation restricted" => {
+                return Err(LdapError::from(result).into());
+            }
             (49, _, Some("530" | "531")) | (0 | 50 | 53, ..) => Self::Barred(Bar::Restricted),
             (32 | 48 | 49, ..) => Self::Wrong,
             _ => return Err(LdapError::from(result).into()),
