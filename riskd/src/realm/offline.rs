@@ -115,6 +115,8 @@ impl Realm {
             .await
             .flatten();
         let now = self.device.ledger.now();
+        // After a crash the clock must not resume from before the date on the password.
+        self.device.ledger.save();
         self.device.cache.update(uid, |known| {
             // It may have been revoked or replaced meanwhile.
             if known

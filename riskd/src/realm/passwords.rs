@@ -140,15 +140,25 @@ impl Realm {
 
     /// Once the network has used its share of wrong passwords, only the known one goes through.
     async fn withhold(&self, uid: Uid, password: &Secret, route: Route) -> Option<Outcome> {
-        let now = self.device.ledger.now();
-        let may_forward = self
-            .device
-            .ledger
-            .lock()
-            .guesses
-            .may_forward(uid, self.settings(), now);
-        let is_safe = route == Route::Device || may_forward || self.remembers(uid, password).await;
+        let is_safe = self.may_forward(uid, route) || self.remembers(uid, password).await;
         (!is_safe).then_some(Outcome::Withheld)
+    }
+
+    fn may_forward(&self, uid: Uid, route: Route) -> bool {
+        let ledger = self.device.ledger.lock();
+        route == Route::Device
+            || ledger
+                .guesses
+                .may_forward(uid, self.settings(), ledger.now())
+    }
+
+    fn count_forwarded(&self, uid: Uid, route: Route) {
+        if route == Route::Network {
+            self.device.ledger.count(|guesses, now| {
+                guesses.forwarded(uid, self.settings(), now);
+                true
+            });
+        }
     }
 
     async fn check_online(
@@ -158,10 +168,14 @@ impl Realm {
         route: Route,
     ) -> Result<Outcome, Fault> {
         let (uid, key) = (usual.user.uid, Key::Name(usual.user.name.clone()));
+        let unanswered = || {
+            self.count_forwarded(uid, route);
+            self.may_forward(uid, route)
+        };
         // The bind does not wait for the search: entries seldom move.
         let (fresh, bind) = tokio::join!(
             self.fetch(&key),
-            self.directory.bind(&usual.user.dn, &password)
+            self.directory.bind(&usual.user.dn, &password, unanswered)
         );
         let identity = match fresh {
             Ok(Some(fresh)) if fresh.user.uid == uid => fresh,
@@ -170,7 +184,11 @@ impl Realm {
         };
         let bind = match identity.user.dn == usual.user.dn {
             true => bind,
-            false => self.directory.bind(&identity.user.dn, &password).await,
+            false => {
+                self.directory
+                    .bind(&identity.user.dn, &password, unanswered)
+                    .await
+            }
         };
         // ppolicy clears an old lockout only at a bind, so a successful one outranks the entry.
         let bar = identity
@@ -183,6 +201,8 @@ impl Realm {
             (None, Ok(Bind::Barred(bar))) | (Some(bar), Ok(_)) => {
                 if bar.revokes() {
                     self.revoke(uid);
+                } else if bar == Bar::PasswordExpired {
+                    self.forget_rejected(uid, &password).await;
                 }
                 Outcome::Barred(bar)
             }
@@ -224,17 +244,16 @@ impl Realm {
     }
 
     async fn reject(&self, uid: Uid, password: &Secret, route: Route) -> Outcome {
-        if route == Route::Network {
-            self.device.ledger.count(|guesses, now| {
-                guesses.forwarded(uid, self.settings(), now);
-                true
-            });
-        }
-        // What the directory has rejected must not work offline.
+        self.count_forwarded(uid, route);
+        self.forget_rejected(uid, password).await;
+        Outcome::Wrong
+    }
+
+    /// What the directory has rejected must not work offline.
+    async fn forget_rejected(&self, uid: Uid, password: &Secret) {
         if self.remembers(uid, password).await {
             self.device.cache.update(uid, Known::forget_password);
         }
-        Outcome::Wrong
     }
 }
 

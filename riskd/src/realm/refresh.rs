@@ -28,9 +28,12 @@ impl Realm {
         let users = users?
             .into_iter()
             .filter_map(|user| user.inspect_err(|why| log::warn!("{why}")).ok());
-        let Some(user) = the_one(users.collect(), known.as_ref()) else {
-            known.inspect(|known| self.lose(known.user.uid));
-            return Ok(None);
+        let user = match the_one(users.collect(), known.as_ref()) {
+            Some(user) if !self.is_uid_taken(&user).await? => user,
+            _ => {
+                known.inspect(|known| self.lose(known.user.uid));
+                return Ok(None);
+            }
         };
         let same = |old: &User| (&old.dn, &old.name, old.gid) == (&user.dn, &user.name, user.gid);
         let groups = match groups? {
@@ -38,6 +41,17 @@ impl Realm {
             _ => self.directory.groups_of(&user).await?,
         };
         Ok(self.take_in(user, groups).await)
+    }
+
+    /// Whether someone else has this user's uid here, and still has it in the directory.
+    async fn is_uid_taken(&self, user: &User) -> Result<bool, Fault> {
+        let key = Key::Id(user.uid);
+        let holder = self.device.cache.user(&key);
+        let Some(holder) = holder.filter(|holder| holder.user.name != user.name) else {
+            return Ok(false);
+        };
+        let sharers = self.directory.users(&[key]).await?.into_iter().flatten();
+        Ok(the_one(sharers.collect(), Some(&holder)).is_none_or(|one| one.dn != user.dn))
     }
 
     /// Why a user may not log in: by the directory if it is prompt, or else from memory.

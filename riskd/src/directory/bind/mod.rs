@@ -12,6 +12,8 @@ use ldap3::exop::PasswordModify;
 use ldap3::{LdapResult, Mod};
 use protocol::Secret;
 use std::collections::HashSet;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 /// The outcome of a password change.
@@ -42,11 +44,27 @@ impl LastGrace {
 
 impl Directory {
     /// Asks the directory whether this is the password of `dn`.
-    pub async fn bind(&self, dn: &str, password: &Secret) -> Result<Bind, Fault> {
-        self.run(Job::Bind, |mut connection| async move {
-            self.bind_on(&mut connection, dn, password).await
-        })
-        .await
+    ///
+    /// A server may count a bind that it never answers. `unanswered` hears of each, and says
+    /// whether the password may be sent again.
+    pub async fn bind(
+        &self,
+        dn: &str,
+        password: &Secret,
+        unanswered: impl Fn() -> bool,
+    ) -> Result<Bind, Fault> {
+        let (was_sent, unanswered) = (&AtomicBool::new(false), &unanswered);
+        let request = |mut connection| async move {
+            if was_sent.swap(true, Relaxed) && !unanswered() {
+                return Ok(None);
+            }
+            self.bind_on(&mut connection, dn, password).await.map(Some)
+        };
+        let answer = self.run(Job::Bind, request).await;
+        if answer.is_err() && was_sent.load(Relaxed) {
+            unanswered();
+        }
+        answer?.ok_or_else(|| Fault::network("a bind got no answer"))
     }
 
     async fn bind_on(
