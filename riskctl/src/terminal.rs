@@ -1,7 +1,8 @@
 //! Talking to a person.
 
 use anyhow::ensure;
-use std::io::{self, Write};
+use protocol::Secret;
+use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
 /// Prints a line. Unlike `println!` it survives a closed pipe, and sends no control character.
@@ -33,6 +34,18 @@ pub fn printable(text: &str) -> String {
 
 /// Asks a question, and returns the answer without surrounding space.
 pub fn ask(question: &str) -> anyhow::Result<String> {
+    Ok(read_answer(question)?.trim().into())
+}
+
+/// Asks without echo, or takes the next line where the answers come from a pipe.
+pub fn ask_secret(question: &str) -> anyhow::Result<Secret> {
+    if io::stdin().is_terminal() {
+        return Ok(rpassword::prompt_password(format!("{question} "))?.into());
+    }
+    Ok(read_answer(question)?.into())
+}
+
+fn read_answer(question: &str) -> anyhow::Result<String> {
     write!(io::stdout(), "{question} ")?;
     io::stdout().flush()?;
     let mut answer = String::new();
@@ -41,7 +54,8 @@ pub fn ask(question: &str) -> anyhow::Result<String> {
         is_answered,
         "no answer: give the options and --yes to run without questions"
     );
-    Ok(answer.trim().into())
+    answer.truncate(answer.trim_end_matches(['\r', '\n']).len());
+    Ok(answer)
 }
 
 pub fn duration(seconds: u64) -> humantime::FormattedDuration {

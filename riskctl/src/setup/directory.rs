@@ -1,7 +1,7 @@
 //! Fills in `[directory]` from the options, the server and the administrator, and tries it.
 
 use super::{Draft, Options};
-use crate::terminal::{ask, duration, say};
+use crate::terminal::{ask, ask_secret, duration, say};
 use anyhow::{Context, anyhow, bail, ensure};
 use protocol::Secret;
 use riskd::directory::{Directory, Fault, Lack, Survey};
@@ -128,7 +128,7 @@ fn trust(draft: &mut Draft, path: &Path) -> anyhow::Result<()> {
 }
 
 fn ask_password(draft: &mut Draft) -> anyhow::Result<()> {
-    keep_password(draft, rpassword::prompt_password("Its password: ")?.into())
+    keep_password(draft, ask_secret("Its password:")?)
 }
 
 fn keep_password(draft: &mut Draft, password: Secret) -> anyhow::Result<()> {
