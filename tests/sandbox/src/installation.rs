@@ -50,7 +50,12 @@ pub struct Sandbox {
 impl Sandbox {
     /// A device that is set up for its directory, with `settings` in its configuration.
     pub fn new(settings: &str) -> Result<Self> {
-        let sandbox = Self::installed(settings, &slapd::Options::default())?;
+        Self::with_directory(settings, &slapd::Options::default())
+    }
+
+    /// As [`Sandbox::new`], with more in the directory.
+    pub fn with_directory(settings: &str, directory: &slapd::Options) -> Result<Self> {
+        let sandbox = Self::installed(settings, directory)?;
         sandbox.set_up(&sandbox.slapd.ldaps_uri(), &sandbox.slapd.ca_file())?;
         Ok(sandbox)
     }
@@ -129,6 +134,17 @@ impl Sandbox {
     /// Runs riskctl. If it fails, the error is what it said.
     pub fn riskctl(&self, arguments: &[&str]) -> Result<String> {
         process::output(self.program("riskctl")?.args(arguments))
+    }
+
+    /// Runs riskctl with a line typed for each of its questions.
+    pub fn riskctl_answering(&self, arguments: &[&str], answers: &[&str]) -> Result<String> {
+        let typed = self.path("typed");
+        fs::write(&typed, answers.join("\n") + "\n")?;
+        process::output(
+            self.program("riskctl")?
+                .args(arguments)
+                .stdin(File::open(typed)?),
+        )
     }
 
     fn program(&self, name: &str) -> Result<Command> {

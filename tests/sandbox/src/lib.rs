@@ -6,6 +6,7 @@
 //!
 //! It runs what `cargo build --workspace` and `tests/sandbox/fetch-tools` left in `target`.
 
+mod administrator;
 mod bus;
 mod installation;
 #[expect(unsafe_code, reason = "the edge to libpam")]
@@ -17,6 +18,7 @@ mod process;
 mod sensor;
 pub mod slapd;
 mod syslog;
+mod userdb;
 
 pub use installation::{LOCAL_ACCOUNT, Login, Sandbox, password_of};
 pub use logind::Logind;

@@ -90,7 +90,8 @@ pub fn write_stack(folder: &Path, socket: &Path) -> Result<()> {
 pub struct Transaction(Handle);
 
 impl Transaction {
-    pub(crate) fn start(folder: &Path, service: &str, user: &str) -> Result<Self> {
+    /// Begins one on the stack in `folder`, from any thread.
+    pub fn start(folder: &Path, service: &str, user: &str) -> Result<Self> {
         let folder = CString::new(folder.as_os_str().as_bytes())?;
         Handle::start(&folder, &CString::new(service)?, &CString::new(user)?).map(Self)
     }

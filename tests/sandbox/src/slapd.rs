@@ -14,6 +14,9 @@ pub const BASE: &str = "dc=example,dc=org";
 /// The accounts that every directory has, and their uids.
 pub const OFFICERS: [(&str, u32); 2] = [("officer1", 20001), ("officer2", 20002)];
 
+/// The directory's administrator, whose password is [`password_of`] this.
+pub(crate) const ADMINISTRATOR: &str = "cn=administrator,dc=example,dc=org";
+
 const LOOPBACK: &str = "127.0.0.1";
 
 /// What a test adds to the plain directory.
@@ -84,6 +87,12 @@ impl Slapd {
         format!("ldap://{}", self.starttls)
     }
 
+    /// The administrator's way in.
+    pub(crate) fn local_uri(&self) -> String {
+        let socket = self.folder.join("socket");
+        format!("ldapi://{}", socket.to_string_lossy().replace('/', "%2F"))
+    }
+
     /// The certificate of the authority that vouches for this server.
     pub fn ca_file(&self) -> PathBuf {
         self.folder.join("ca.pem")
@@ -107,7 +116,7 @@ impl Slapd {
     /// Starts the server afresh, on the same ports and with the same data.
     pub fn restart(&mut self) -> Result<()> {
         self.stop();
-        let uris = format!("{} {}", self.ldaps_uri(), self.starttls_uri());
+        let uris = [self.ldaps_uri(), self.starttls_uri(), self.local_uri()].join(" ");
         let log = self.folder.join("log");
         fs::write(&log, "")?;
         self.daemon = Some(Daemon::start(
@@ -120,6 +129,23 @@ impl Slapd {
         Ok(())
     }
 
+    /// Restarts the server with other lines in its slapd.conf. Entries and certificate stay.
+    pub fn reconfigure(&mut self, options: &Options) -> Result<()> {
+        fs::write(
+            self.folder.join("slapd.conf"),
+            configuration(&self.folder, options),
+        )?;
+        self.restart()
+    }
+
+    /// Restarts the server with a certificate from the future, as a stale clock would see it.
+    pub fn postdate_certificate(&mut self) -> Result<()> {
+        let mut certificate = CertificateParams::new([LOOPBACK.to_owned()])?;
+        certificate.not_before = rcgen::date_time_ymd(3000, 1, 1);
+        issue(&self.folder, &certificate)?;
+        self.restart()
+    }
+
     fn listens(&self) -> bool {
         [self.ldaps, self.starttls]
             .iter()
@@ -129,6 +155,10 @@ impl Slapd {
 
 /// Writes a new authority's `ca.pem`, and the `server.pem` and `server.key` it issues to `name`.
 pub fn certify(folder: &Path, name: &str) -> Result<()> {
+    issue(folder, &CertificateParams::new([name.to_owned()])?)
+}
+
+fn issue(folder: &Path, certificate: &CertificateParams) -> Result<()> {
     let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     authority
@@ -136,7 +166,7 @@ pub fn certify(folder: &Path, name: &str) -> Result<()> {
         .push(DnType::CommonName, "Sandbox authority");
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
     let key = KeyPair::generate()?;
-    let certificate = CertificateParams::new([name.to_owned()])?.signed_by(&key, &authority)?;
+    let certificate = certificate.signed_by(&key, &authority)?;
     fs::write(folder.join("ca.pem"), authority.pem())?;
     fs::write(folder.join("server.pem"), certificate.pem())?;
     Ok(fs::write(folder.join("server.key"), key.serialize_pem())?)
@@ -146,6 +176,7 @@ fn configuration(folder: &Path, options: &Options) -> String {
     let Options {
         global, database, ..
     } = options;
+    let password = password_of(ADMINISTRATOR);
     let (schemas, modules) = (fetched("etc/ldap/schema"), fetched("usr/lib/ldap"));
     let [folder, schemas, modules] = [folder, &schemas, &modules].map(Path::display);
     format!(
@@ -158,18 +189,21 @@ loglevel 0
 sasl-host {LOOPBACK}
 TLSCertificateFile "{folder}/server.pem"
 TLSCertificateKeyFile "{folder}/server.key"
-security tls=1
+security ssf=1
 # As Active Directory does, take an empty password for a successful, anonymous bind.
 allow bind_anon_dn
 {global}
 database mdb
 suffix {BASE}
+rootdn {ADMINISTRATOR}
+rootpw {password}
 directory "{folder}/data"
 maxsize 1073741824
 dbnosync
 index objectClass,uid,uidNumber,gidNumber,memberUid,cn eq
 {database}
 access to attrs=userPassword by anonymous auth by self write by * none
+access to attrs=shadowLastChange by self write by * read
 access to * by * read
 "#
     )
@@ -198,6 +232,7 @@ pub fn account(name: &str, uid: u32, home: &Path) -> String {
         "dn: uid={name},{BASE}
 objectClass: account
 objectClass: posixAccount
+objectClass: shadowAccount
 uid: {name}
 cn: {name}
 uidNumber: {uid}

@@ -1,7 +1,6 @@
 //! The link to the directory.
 
 use crate::*;
-use sandbox::slapd::{self, BASE, Options};
 use std::path::Path;
 
 /// Neither setup nor a configuration written by hand may get a password to this server.
@@ -101,5 +100,50 @@ fn a_frozen_directory_holds_up_no_local_account() -> Result<()> {
     let local = sandbox::LOCAL_ACCOUNT.0;
     sandbox.log_in(local)?;
     assert_eq!(standing(&sandbox, local)?, (Level::Low, None));
+    Ok(())
+}
+
+#[test]
+fn referrals_are_not_followed() -> Result<()> {
+    let elsewhere = std::net::TcpListener::bind("127.0.0.1:0")?;
+    let referral = format!(
+        "dn: ou=far,{BASE}\nobjectClass: referral\nobjectClass: extensibleObject\nou: far\n\
+         ref: ldap://{}/ou=far,{BASE}\n\n",
+        elsewhere.local_addr()?
+    );
+    let sandbox = Sandbox::with_directory("", &holding(&[referral]))?;
+    assert_eq!(right_password(&sandbox, OFFICER)?, Code::Success);
+    assert_eq!(sandbox.groups_of(OFFICER)?, ["officers"]);
+    let stranger = sandbox.unlock("nobody1", "wrong")?;
+    assert_eq!((stranger.code, stranger.messages.len()), (Code::Ignore, 0));
+    elsewhere.set_nonblocking(true)?;
+    assert!(elsewhere.accept().is_err());
+    Ok(())
+}
+
+#[test]
+fn two_hundred_logins_at_once_all_get_the_right_answer() -> Result<()> {
+    let name = |login: u32| format!("recruit{}", login % 50);
+    let recruits: Vec<_> = (0..50).map(|n| account(&name(n), 30000 + n)).collect();
+    let sandbox = Sandbox::with_directory("", &holding(&recruits))?;
+    let (stack, start) = (&sandbox.path("etc/pam.d"), &std::sync::Barrier::new(200));
+    std::thread::scope(|scope| {
+        for login in 0..200 {
+            scope.spawn(move || {
+                // A wrong password is a colleague's, which a mixed-up answer would accept.
+                let (owner, expected) = match login % 3 {
+                    0 => (login + 1, Code::AuthErr),
+                    _ => (login, Code::Success),
+                };
+                let pam = sandbox::Transaction::start(stack, "login", &name(login));
+                start.wait();
+                let outcome = pam
+                    .unwrap()
+                    .authenticate(&[&password_of(&name(owner))])
+                    .unwrap();
+                assert_eq!(outcome.code, expected, "{outcome:?}");
+            });
+        }
+    });
     Ok(())
 }

@@ -5,7 +5,6 @@ use protocol::status::SensorState;
 use sandbox::LOCAL_ACCOUNT;
 use sandbox::motion::THIEF;
 
-const LOW: (Level, Option<Reason>) = (Level::Low, None);
 const HELD: (Level, Option<Reason>) = (Level::High, Some(Reason::WrongPasswords));
 
 #[test]

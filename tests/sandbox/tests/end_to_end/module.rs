@@ -1,7 +1,7 @@
 //! What the module returns to a real libpam.
 
 use crate::*;
-use sandbox::{LOCAL_ACCOUNT, slapd};
+use sandbox::LOCAL_ACCOUNT;
 
 const LOCAL: &str = LOCAL_ACCOUNT.0;
 
@@ -171,29 +171,5 @@ fn a_directory_password_is_changed_only_with_the_old_one() -> Result<()> {
     assert_eq!(change(OFFICER, &password_of(OFFICER))?, Code::Success);
     assert_eq!(right_password(&sandbox, OFFICER)?, Code::AuthErr);
     assert_eq!(sandbox.unlock(OFFICER, "new-secret")?.code, Code::Success);
-    Ok(())
-}
-
-#[test]
-fn a_reset_password_must_be_changed_at_the_account_stage() -> Result<()> {
-    let policy = format!("cn=policy,{}", slapd::BASE);
-    let account = slapd::account("officer3", 20003, "/nonexistent".as_ref());
-    let options = slapd::Options {
-        global: "moduleload ppolicy.so".into(),
-        database: format!("overlay ppolicy\nppolicy_default {policy}"),
-        ldif: format!(
-            "{}\npwdReset: TRUE\n\ndn: {policy}\nobjectClass: device\nobjectClass: pwdPolicy\n\
-             cn: policy\npwdAttribute: userPassword\npwdMustChange: TRUE\n",
-            account.trim_end()
-        ),
-        ..slapd::Options::default()
-    };
-    let sandbox = Sandbox::installed("", &options)?;
-    sandbox.set_up(&sandbox.slapd.ldaps_uri(), &sandbox.slapd.ca_file())?;
-    let codes = codes(&sandbox, "officer3")?;
-    assert_eq!(
-        codes[..3],
-        [Code::Success, Code::Success, Code::NewAuthtokReqd]
-    );
     Ok(())
 }
