@@ -4,6 +4,7 @@ use anyhow::{Context, anyhow};
 use protocol::bus::RiskdProxy;
 use protocol::status::Status;
 use std::time::Duration;
+use zbus::fdo;
 
 /// Long enough for a person to answer polkit.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -24,11 +25,9 @@ pub async fn call<T>(
     let bus = bus.context("cannot reach the system bus")?;
     call(RiskdProxy::new(&bus).await?)
         .await
-        .map_err(|error| match error {
-            zbus::Error::MethodError(name, ..) if name.ends_with(".ServiceUnknown") => {
-                NotRunning.into()
-            }
-            zbus::Error::MethodError(_, Some(message), _) => anyhow!(message),
+        .map_err(|error| match fdo::Error::from(error) {
+            fdo::Error::ServiceUnknown(_) => NotRunning.into(),
+            fdo::Error::AccessDenied(message) | fdo::Error::Failed(message) => anyhow!(message),
             other => other.into(),
         })
 }
