@@ -30,9 +30,8 @@ def test_su_is_refused_by_who_invokes_it(device: Device) -> None:
 
 def test_a_polkit_request_is_refused(device: Device) -> None:
     clerk = device.login("clerk")
-    assert clerk.run("riskctl reload", password("clerk")).ok
+    assert clerk.run("systemctl restart cron", password("clerk")).ok
     device.challenge("clerk")
-    assert not clerk.run("riskctl reload").ok
     assert not clerk.run("systemctl restart cron").ok
     assert device.level("clerk") == "medium"
 

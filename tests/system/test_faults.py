@@ -51,6 +51,7 @@ def test_local_users_log_in_within_ten_seconds(
 def test_without_riskd_passwords_still_matter(device: Device) -> None:
     device.login("officer")
     device.run(STOP)
+    assert "riskd is not running" in device.attempt("riskctl status").output
     for name in ("clerk", "officer"):
         with pytest.raises(Refused):
             device.login(name, "wrong")

@@ -75,3 +75,21 @@ def test_an_empty_configuration_works(device: Device) -> None:
     device.login("clerk")
     device.challenge("clerk")
     assert device.status()["config_error"] is None
+
+
+def test_polkit_decides_who_else_may_administer(device: Device) -> None:
+    for action in ("lock", "release", "forget", "reload", "inspect"):
+        defaults = device.run(f"pkaction --verbose --action-id org.riskauth.{action}")
+        assert defaults.split().count("auth_admin") == 3
+
+    rule = b"polkit.addRule(function (_, subject) { if (subject.user == 'chief') return 'yes'; });"
+    device.write("/etc/polkit-1/rules.d/10-chief.rules", rule)
+    device.run("systemctl restart polkit")
+    assert not device.login("officer").run("riskctl reload").ok
+    chief = device.login("chief")
+    assert chief.run("riskctl reload").ok
+    assert chief.run("riskctl lock officer").ok
+    assert device.level("officer") == "medium"
+
+    device.challenge("chief")
+    assert not chief.run("riskctl reload").ok
