@@ -10,6 +10,7 @@ use protocol::{Level, Reason};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 use tokio::sync::Notify;
+use zbus::fdo::Error::{UnknownInterface, UnknownObject};
 use zbus::{Connection, MatchRule, Message, MessageStream, OwnedObjectPath, OwnedVariant};
 
 const NAME: &str = "org.freedesktop.login1";
@@ -24,6 +25,8 @@ const MAX_HINTS: usize = 64;
 #[derive(Default)]
 struct Hints {
     everything: bool,
+    /// Some were dropped, and an Unlock may have been among them.
+    overflowed: bool,
     changed: HashSet<String>,
     unlocked: HashSet<String>,
 /// Unlike the rest, these two are facts: only logind's own broadcasts set them.
@@ -85,7 +88,9 @@ impl Hints {
             "NameOwnerChanged" => self.everything = true,
 "Lock" if header.destination().is_none() => drop(self.asked_to_lock.insert(path)),
 "PrepareForSleep" if header.destination().is_none() => self.sleeping = signal.body().deserialize().ok(),
-            _ if self.changed.len() + self.unlocked.len() >= MAX_HINTS => self.everything = true,
+            _ if self.changed.len() + self.unlocked.len() >= MAX_HINTS => {
+                (self.everything, self.overflowed) = (true, true)
+            }
             "SessionNew" | "SessionRemoved" => {
                 let body = signal.body().deserialize::<(String, OwnedObjectPath)>();
                 self.changed.extend(body.map(|(_, path)| path.to_string()));
@@ -124,14 +129,16 @@ let result = result.and(self.guard_sleep().await).and(self.enforce().await);
                 if !was_failing {
                     log::error!("logind: {error:#}");
                 }
-                resurvey.set(tokio::time::sleep(RETRY));
+                let retry = resurvey.deadline().min(tokio::time::Instant::now() + RETRY);
+                resurvey.as_mut().reset(retry);
             }
             was_failing = result.is_err();
         }
     }
 
     async fn look(&mut self, mut hints: Hints) -> anyhow::Result<()> {
-        self.locked.retain(|path| !hints.unlocked.contains(path));
+        let is_in_doubt = |path: &String| hints.overflowed || hints.unlocked.contains(path);
+        self.locked.retain(|path| !is_in_doubt(path));
         if hints.everything {
             let list = call(self.bus, "ListSessions", &()).await?;
             let list: Vec<(String, u32, String, String, OwnedObjectPath)> =
@@ -225,8 +232,8 @@ if must_lock == self.locked.contains(path) {
             .call_method(Some(NAME), path, properties, "GetAll", &SESSION)
             .await
         {
-            Err(zbus::Error::MethodError(name, ..))
-                if name.contains("Unknown") || name.contains("NoSuch") =>
+            Err(zbus::Error::FDO(error))
+                if matches!(*error, UnknownObject(_) | UnknownInterface(_)) =>
             {
                 return Ok(None);
             }
