@@ -3,7 +3,7 @@
 use super::cache::Known;
 use super::verifier::Verifier;
 use super::{Circumstances, Identity, Outcome, Realm};
-use crate::directory::Key;
+use crate::directory::{Bar, Key};
 use crate::hashing;
 use protocol::{Secret, Uid};
 use std::sync::Arc;
@@ -29,6 +29,7 @@ impl Realm {
         let known = self.device.cache.user(&Key::Id(uid)).unwrap_or_default();
         let age = match (&known.unhashed, &known.verifier) {
             _ if !rules.login => return Err("offline logins are turned off"),
+            _ if known.must_change => return Err("the password must be changed"),
             (Some(_), _) => Duration::ZERO,
             (None, None) => return Err("this device holds no recent password for the account"),
             (None, Some(verifier))
@@ -64,7 +65,8 @@ impl Realm {
             identity.bar(),
         ) {
             (allowance, _) if unlocking => allowance.unwrap_or_default(),
-            (_, Some(bar)) => return Outcome::Barred(bar),
+            // The password worked once, so "not yet" can only be this device's stale clock.
+            (_, Some(bar)) if bar != Bar::NotYetValid => return Outcome::Barred(bar),
             (Err(why), _) => return Outcome::Unavailable(why),
             (Ok(left), _) => left,
         };

@@ -190,10 +190,14 @@ impl Realm {
                     .await
             }
         };
-        // ppolicy clears an old lockout only at a bind, so a successful one outranks the entry.
-        let bar = identity
-            .bar()
-            .filter(|&bar| bar != Bar::LockedOut || !matches!(bind, Ok(Bind::Right(_))));
+        // The server judges these at a bind, by its own clock, so a success outranks the entry.
+        let is_outranked = |bar| {
+            matches!(
+                (bar, &bind),
+                (Bar::LockedOut | Bar::NotYetValid, Ok(Bind::Right(_)))
+            )
+        };
+        let bar = identity.bar().filter(|&bar| !is_outranked(bar));
         Ok(match (bar, bind) {
             (Some(Bar::LockedOut), Ok(_)) | (None, Ok(Bind::Barred(Bar::LockedOut))) => {
                 self.locked_out(uid, &password).await
@@ -208,8 +212,9 @@ impl Realm {
             }
             (_, Err(fault)) => return Err(fault),
             (None, Ok(Bind::Right(notice))) => {
+                let notice = notice.or_else(|| ageing(&identity));
                 self.accept(uid, &password, notice);
-                Outcome::Right(notice.or_else(|| ageing(&identity)))
+                Outcome::Right(notice)
             }
             (None, Ok(Bind::ChangeFirst)) => Outcome::ChangeFirst,
             (None, Ok(Bind::Wrong)) => self.reject(uid, &password, route).await,
@@ -235,6 +240,7 @@ impl Realm {
             .count(|guesses, _| guesses.directory_reset(uid));
         self.device.cache.update(uid, |known| {
             known.user.validity.locked_until = None;
+            known.must_change = matches!(notice, Some(Notice::MustChange | Notice::GraceLogins(0)));
             known.grace_logins = match notice {
                 Some(Notice::GraceLogins(left)) => Some(left),
                 _ => None,

@@ -36,8 +36,11 @@ impl Realm {
             }
         };
         let same = |old: &User| (&old.dn, &old.name, old.gid) == (&user.dn, &user.name, user.gid);
-        let groups = match groups? {
-            Some(groups) if known.is_some_and(|known| same(&known.user)) => groups,
+        let groups = match (known.filter(|known| same(&known.user)), groups) {
+            (Some(_), Ok(Some(groups))) => groups,
+            // A search that a limit cut short must not hide that the account is disabled.
+            (Some(known), Err(fault)) if fault.is_limit => known.groups,
+            (_, Err(fault)) if !fault.is_limit => return Err(fault),
             _ => self.directory.groups_of(&user).await?,
         };
         Ok(self.take_in(user, groups).await)
@@ -94,8 +97,10 @@ impl Realm {
             let barred = self
                 .identity(key)
                 .is_none_or(|identity| identity.bar().is_some());
-            if groups_decide || !unchanged || barred {
-                self.fetch(key).await?;
+            if (groups_decide || !unchanged || barred)
+                && let Err(fault) = self.fetch(key).await
+            {
+                log::warn!("cannot check {}: {fault}", known.user.dn);
             }
         }
         Ok(())
@@ -121,7 +126,7 @@ impl Realm {
             .ok()?;
 
         let seen = ledger.now();
-        let (is_news, has_new_password) = cache.edit(uid, |slot| {
+        let (is_news, is_count_reset) = cache.edit(uid, |slot| {
             // Under another name it may be another person, who inherits nothing.
             let known = slot.take().filter(|known| known.user.name == user.name);
             let known = slot.insert(known.unwrap_or(Known {
@@ -132,10 +137,11 @@ impl Realm {
             let has_new_password = !known.user.dn.is_empty()
                 && known.user.validity.password_changed != user.validity.password_changed;
             known.grace_logins.take_if(|_| has_new_password);
+            let is_forgiven = known.user.validity.has_failures && !user.validity.has_failures;
             (known.user, known.groups, known.deleted) = (user, groups, false);
-            (is_news, has_new_password)
+            (is_news, has_new_password || is_forgiven)
         });
-        if has_new_password {
+        if is_count_reset {
             ledger.count(|guesses, _| guesses.directory_reset(uid));
         }
         if identity.bar().is_some_and(Bar::revokes) {
