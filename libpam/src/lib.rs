@@ -34,7 +34,8 @@ struct Response {
 
 #[repr(C)]
 struct Conversation {
-    converse: unsafe extern "C" fn(c_int, *const &Message, *mut *mut Response, *const c_void) -> c_int,
+    converse:
+        unsafe extern "C" fn(c_int, *const &Message, *mut *mut Response, *const c_void) -> c_int,
     person: *const c_void,
 }
 
@@ -98,10 +99,21 @@ impl<P: Person> Handle<P> {
     pub fn start(folder: Option<&CStr>, service: &str, user: &str, person: P) -> io::Result<Self> {
         let (service, user) = (CString::new(service)?, CString::new(user)?);
         let person = Rc::new(RefCell::new(person));
-        let conversation = Conversation { converse: converse::<P>, person: Rc::as_ptr(&person).cast() };
+        let conversation = Conversation {
+            converse: converse::<P>,
+            person: Rc::as_ptr(&person).cast(),
+        };
         let (folder, mut raw) = (folder.map_or(ptr::null(), CStr::as_ptr), ptr::null_mut());
         // SAFETY: libpam copies the strings and the conversation; the person outlives the handle.
-        let code = unsafe { pam_start_confdir(service.as_ptr(), user.as_ptr(), &conversation, folder, &mut raw) };
+        let code = unsafe {
+            pam_start_confdir(
+                service.as_ptr(),
+                user.as_ptr(),
+                &conversation,
+                folder,
+                &mut raw,
+            )
+        };
         checked("pam_start", code).map(|()| Self { raw, person })
     }
 
@@ -109,7 +121,9 @@ impl<P: Person> Handle<P> {
     pub fn set(&mut self, item: Item, value: &str) -> io::Result<()> {
         let value = CString::new(value)?;
         // SAFETY: the handle is live, and libpam copies the string that these items take.
-        checked("pam_set_item", unsafe { pam_set_item(self.raw, item as c_int, value.as_ptr().cast()) })
+        checked("pam_set_item", unsafe {
+            pam_set_item(self.raw, item as c_int, value.as_ptr().cast())
+        })
     }
 
     /// Runs a stack, and gives libpam's code.
@@ -141,7 +155,9 @@ impl<P> Drop for Handle<P> {
 }
 
 fn checked(call: &str, code: c_int) -> io::Result<()> {
-    (code == SUCCESS).then_some(()).ok_or_else(|| io::Error::other(format!("{call} gave {code}")))
+    (code == SUCCESS)
+        .then_some(())
+        .ok_or_else(|| io::Error::other(format!("{call} gave {code}")))
 }
 
 unsafe extern "C" fn converse<P: Person>(
@@ -156,9 +172,14 @@ unsafe extern "C" fn converse<P: Person>(
     let messages = unsafe { slice::from_raw_parts(messages, count as usize) };
     let answer = |message: &&Message| {
         // SAFETY: a message's text is a C string.
-        let text = unsafe { CStr::from_ptr(message.text) }.to_string_lossy().into();
+        let text = unsafe { CStr::from_ptr(message.text) }
+            .to_string_lossy()
+            .into();
         if let PROMPT_ECHO_OFF | PROMPT_ECHO_ON = message.style {
-            return person.borrow_mut().ask(text, message.style == PROMPT_ECHO_OFF).map(Some);
+            return person
+                .borrow_mut()
+                .ask(text, message.style == PROMPT_ECHO_OFF)
+                .map(Some);
         }
         person.borrow_mut().tell(text);
         Some(None)

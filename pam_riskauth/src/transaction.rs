@@ -79,7 +79,10 @@ impl<'a> Transaction<'a> {
 
         let reply = protocol::ask(Path::new(path.unwrap_or(socket::PATH)), request, patience)
             .map_err(|error| self.give_up(&error))?;
-        let style = match (reply.verdict, request) { (Verdict::Allow | Verdict::AllowThenChange, _) | (_, Request::OpenSession(_)) => Style::Info,
+        let style = match (reply.verdict, request) {
+            (Verdict::Allow | Verdict::AllowThenChange, _) | (_, Request::OpenSession(_)) => {
+                Style::Info
+            }
             _ => Style::Error,
         };
         // Even under PAM_SILENT: sudo always sets it, and a refusal needs its reason.

@@ -62,8 +62,8 @@ impl Restriction {
             // A challenge is about who holds the device, which says nothing of a remote login.
             (Self::Challenged { .. }, Purpose::Login, Route::Network) => None,
             // Or an administrator over SSH would lose sudo whenever their desktop dozed off.
-(Self::Challenged { reason, .. }, _, Route::Network) if reason.is_routine() => None,
-(Self::Challenged { reason, .. }, ..) => Some(Refusal::Challenged(reason)),
+            (Self::Challenged { reason, .. }, _, Route::Network) if reason.is_routine() => None,
+            (Self::Challenged { reason, .. }, ..) => Some(Refusal::Challenged(reason)),
         }
     }
 }

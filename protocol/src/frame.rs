@@ -43,14 +43,21 @@ impl Decoder {
     /// Accounts for a read of `count` bytes.
     pub fn fill(&mut self, count: usize) -> io::Result<()> {
         self.filled += count;
-        (count > 0).then_some(()).ok_or(io::ErrorKind::UnexpectedEof.into())
+        (count > 0)
+            .then_some(())
+            .ok_or(io::ErrorKind::UnexpectedEof.into())
     }
 
     /// The next message, if its line is complete.
     pub fn take<T: DeserializeOwned>(&mut self) -> io::Result<Option<T>> {
         let filled = self.buffer.get_mut(..self.filled).unwrap_or_default();
         let Some(end) = filled.iter().position(|&byte| byte == b'\n') else {
-            let too_long = || io::Error::new(io::ErrorKind::InvalidData, format!("message longer than {MAX_LEN} bytes"));
+            let too_long = || {
+                io::Error::new(
+                    io::ErrorKind::InvalidData,
+                    format!("message longer than {MAX_LEN} bytes"),
+                )
+            };
             return (self.filled < MAX_LEN).then_some(None).ok_or_else(too_long);
         };
         let (line, _) = filled.split_at_mut(end + 1);

@@ -92,9 +92,14 @@ impl From<Signal> for Reason {
 
 impl Reason {
     /// Whether it comes in the ordinary course of a day, and casts no doubt on anyone.
-pub fn is_routine(self) -> bool { matches!(self, Self::Idle | Self::Suspend | Self::TimeLimit | Self::SwitchedUser) }
+    pub fn is_routine(self) -> bool {
+        matches!(
+            self,
+            Self::Idle | Self::Suspend | Self::TimeLimit | Self::SwitchedUser
+        )
+    }
 
-/// The reason as a person is told it.
+    /// The reason as a person is told it.
     pub fn explanation(self) -> &'static str {
         match self {
             Self::Motion => "the device is not moving as it does with its owner",

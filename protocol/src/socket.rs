@@ -59,28 +59,28 @@ pub enum Request {
         new: Secret,
     },
     /// From the lock screen, once its whole PAM transaction has passed: ends the challenge.
-Unlock {
-/// Whose.
-attempt: Attempt,
-/// What was typed, in case riskd has not seen it.
-password: Secret,
-/// How it was typed.
-rhythm: Vec<Stroke>,
-},
-/// From the lock screen: logs the owner out.
-EndShift {
-/// The owner.
-attempt: Attempt,
-/// Their password.
-password: Secret,
-},
-/// From the lock screen: leaves every session locked, and shows the login screen.
-SwitchUser,
-/// From the lock screen: the first-login notice has been read.
-Acknowledge,
-/// Asks whether riskd is there.
-Ping,
-/// Lifts a hold on a supervisor's word.
+    Unlock {
+        /// Whose.
+        attempt: Attempt,
+        /// What was typed, in case riskd has not seen it.
+        password: Secret,
+        /// How it was typed.
+        rhythm: Vec<Stroke>,
+    },
+    /// From the lock screen: logs the owner out.
+    EndShift {
+        /// The owner.
+        attempt: Attempt,
+        /// Their password.
+        password: Secret,
+    },
+    /// From the lock screen: leaves every session locked, and shows the login screen.
+    SwitchUser,
+    /// From the lock screen: the first-login notice has been read.
+    Acknowledge,
+    /// Asks whether riskd is there.
+    Ping,
+    /// Lifts a hold on a supervisor's word.
     Release {
         /// The supervisor.
         attempt: Attempt,

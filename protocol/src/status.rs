@@ -11,8 +11,8 @@ pub struct Status {
     /// Why the configuration file is not the one in use.
     pub config_error: Option<String>,
     /// Settings of the system that open a way round the lock.
-pub unprotected: Vec<String>,
-/// The directory, if one is configured.
+    pub unprotected: Vec<String>,
+    /// The directory, if one is configured.
     pub directory: Option<DirectoryStatus>,
     /// Every sensor that riskd looks for.
     pub sensors: Vec<SensorStatus>,

@@ -16,7 +16,7 @@ pub async fn show(json: bool) -> anyhow::Result<()> {
 fn describe(status: &Status) -> anyhow::Result<()> {
     match status.enabled {
         true if status.unprotected.is_empty() => say!("Protection  on")?,
-true => say!("Protection  unprotected: {}", status.unprotected.join("; "))?,
+        true => say!("Protection  unprotected: {}", status.unprotected.join("; "))?,
         false => say!("Protection  off: run `riskctl setup`")?,
     }
     if let Some(error) = &status.config_error {

@@ -80,7 +80,11 @@ pub(crate) fn seize(paths: &Paths) -> io::Result<bool> {
             overrule(&terminal(paths, showing)?, attempt)?;
         }
         // A switch that has been asked for goes ahead under the lock.
-        for step in [Control::UnlockSwitching, Control::Activate(LOCK_VT), Control::LockSwitching] {
+        for step in [
+            Control::UnlockSwitching,
+            Control::Activate(LOCK_VT),
+            Control::LockSwitching,
+        ] {
             vt::control(&ours, step)?;
         }
         let start = Instant::now();
@@ -104,7 +108,11 @@ fn overrule(theirs: &File, attempt: u32) -> io::Result<()> {
 pub fn prepare(paths: &Paths, graphical: bool) -> io::Result<File> {
     let mut ours = terminal(paths, LOCK_VT)?;
     // Reset, then hide the cursor.
-    ours.write_all(if graphical { b"\x1bc\x1b[?25l" } else { b"\x1bc" })?;
+    ours.write_all(if graphical {
+        b"\x1bc\x1b[?25l"
+    } else {
+        b"\x1bc"
+    })?;
     vt::control(&ours, Control::Keyboard(!graphical))?;
     vt::control(&ours, Control::Graphics(graphical))?;
     Ok(ours)
@@ -124,7 +132,9 @@ pub fn switch_to(paths: &Paths, number: u16) -> io::Result<()> {
 
 /// Whether a compositor or an X server has taken a terminal.
 pub(crate) fn is_graphical(paths: &Paths, number: u16) -> bool {
-    terminal(paths, number).and_then(|terminal| vt::is_graphical(&terminal)).unwrap_or(false)
+    terminal(paths, number)
+        .and_then(|terminal| vt::is_graphical(&terminal))
+        .unwrap_or(false)
 }
 
 /// Drops what was typed at a terminal while its programs were frozen.

@@ -15,29 +15,43 @@ pub enum Exposure {
 
 impl Exposure {
     /// What it is, without where.
-pub fn kind(&self) -> &'static str { match self { Self::Autologin(_) => "autologin is on", Self::PasswordlessSudo(_) => "passwordless sudo is on" } }
-
-/// The file that has it.
-pub fn file(&self) -> &Path { let (Self::Autologin(file) | Self::PasswordlessSudo(file)) = self; file }
-
-/// That file's text without it. Each changed line stays above as a comment.
-pub fn removed_from(&self, text: &str) -> String {
-    let mend = |line: &str| {
-        let setting = line.trim();
-        let mended = match self {
-            _ if setting.starts_with(['#', ';']) => None,
-            Self::Autologin(_) => is_autologin(setting).then(|| without_autologin(setting)),
-            Self::PasswordlessSudo(_) => is_passwordless(setting).then(|| line.replace("NOPASSWD", "PASSWD").replace("!authenticate", "authenticate")),
-        };
-        match mended {
-            Some(mended) => format!("# Before riskctl setup: {}\n{mended}\n", setting.trim_end_matches('\\')),
-            None => format!("{line}\n"),
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Autologin(_) => "autologin is on",
+            Self::PasswordlessSudo(_) => "passwordless sudo is on",
         }
-    };
-    text.lines().map(mend).collect()
-}
+    }
 
-/// What to do about it.
+    /// The file that has it.
+    pub fn file(&self) -> &Path {
+        let (Self::Autologin(file) | Self::PasswordlessSudo(file)) = self;
+        file
+    }
+
+    /// That file's text without it. Each changed line stays above as a comment.
+    pub fn removed_from(&self, text: &str) -> String {
+        let mend = |line: &str| {
+            let setting = line.trim();
+            let mended = match self {
+                _ if setting.starts_with(['#', ';']) => None,
+                Self::Autologin(_) => is_autologin(setting).then(|| without_autologin(setting)),
+                Self::PasswordlessSudo(_) => is_passwordless(setting).then(|| {
+                    line.replace("NOPASSWD", "PASSWD")
+                        .replace("!authenticate", "authenticate")
+                }),
+            };
+            match mended {
+                Some(mended) => format!(
+                    "# Before riskctl setup: {}\n{mended}\n",
+                    setting.trim_end_matches('\\')
+                ),
+                None => format!("{line}\n"),
+            }
+        };
+        text.lines().map(mend).collect()
+    }
+
+    /// What to do about it.
     pub fn fix(&self) -> &'static str {
         match self {
             Self::Autologin(_) => "Run `riskctl setup`, or remove the setting from that file.",
@@ -131,7 +145,9 @@ fn is_autologin(line: &str) -> bool {
 
 /// A getty keeps its command, less the option and its user. A display manager needs no line.
 fn without_autologin(line: &str) -> String {
-    let mut words = line.split_whitespace().filter(|_| line.starts_with("ExecStart"));
+    let mut words = line
+        .split_whitespace()
+        .filter(|_| line.starts_with("ExecStart"));
     let mut kept = Vec::new();
     while let Some(word) = words.next() {
         match word {
@@ -197,13 +213,16 @@ mod tests {
         ];
         assert_eq!(find(&paths), expected);
 
-let [getty, _, sudoers] = expected.map(|exposure| {
-    let text = exposure.removed_from(&std::fs::read_to_string(exposure.file()).unwrap());
-    std::fs::write(exposure.file(), text).unwrap();
-    settings_in(exposure.file())
-});
-assert_eq!(find(&paths), []);
-assert_eq!(getty, ["ExecStart=", "ExecStart=-/sbin/agetty --noclear %I $TERM"]);
-assert_eq!(sudoers, ["pi ALL=(ALL) PASSWD: ALL"]);
+        let [getty, _, sudoers] = expected.map(|exposure| {
+            let text = exposure.removed_from(&std::fs::read_to_string(exposure.file()).unwrap());
+            std::fs::write(exposure.file(), text).unwrap();
+            settings_in(exposure.file())
+        });
+        assert_eq!(find(&paths), []);
+        assert_eq!(
+            getty,
+            ["ExecStart=", "ExecStart=-/sbin/agetty --noclear %I $TERM"]
+        );
+        assert_eq!(sudoers, ["pi ALL=(ALL) PASSWD: ALL"]);
     }
 }

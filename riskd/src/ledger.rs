@@ -24,10 +24,10 @@ pub struct Entries {
     /// Everyone who has been watched on this device.
     pub people: BTreeMap<Uid, Person>,
     /// Who has had the first-login notice.
-pub told: BTreeSet<Uid>,
-/// Whether the lock screen has been up since the last password on the device.
-pub left_locked: bool,
-#[serde(skip)]
+    pub told: BTreeSet<Uid>,
+    /// Whether the lock screen has been up since the last password on the device.
+    pub left_locked: bool,
+    #[serde(skip)]
     saved: Option<Moment>,
 }
 

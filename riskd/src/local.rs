@@ -104,9 +104,11 @@ impl Accounts {
     }
 
     /// Whether a user is root, or in the group that Debian lets become root.
-pub fn is_administrator(&self, user: &User) -> bool { user.uid == 0 || self.groups_of(user).iter().any(|group| group == "sudo") }
+    pub fn is_administrator(&self, user: &User) -> bool {
+        user.uid == 0 || self.groups_of(user).iter().any(|group| group == "sudo")
+    }
 
-/// The names of a user's groups.
+    /// The names of a user's groups.
     pub fn groups_of(&self, user: &User) -> Vec<String> {
         let groups = self.groups.iter();
         let own =
@@ -125,13 +127,13 @@ type Stamp = [Option<(u64, u64, i64, i64)>; 2];
 
 impl Local {
     /// Reads nothing yet.
-pub fn new(paths: Paths) -> Self {
+    pub fn new(paths: Paths) -> Self {
         let last = Mutex::default();
         Self { paths, last }
     }
 
     /// The accounts as they are now.
-pub fn accounts(&self) -> Arc<Accounts> {
+    pub fn accounts(&self) -> Arc<Accounts> {
         let stamp = ["/etc/passwd", "/etc/group"].map(|file| {
             let file = fs::metadata(self.paths.at(file)).ok()?;
             Some((file.ino(), file.len(), file.ctime(), file.ctime_nsec()))

@@ -29,9 +29,9 @@ struct Hints {
     overflowed: bool,
     changed: HashSet<String>,
     unlocked: HashSet<String>,
-/// Unlike the rest, these two are facts: only logind's own broadcasts set them.
-asked_to_lock: HashSet<String>,
-sleeping: Option<bool>,
+    /// Unlike the rest, these two are facts: only logind's own broadcasts set them.
+    asked_to_lock: HashSet<String>,
+    sleeping: Option<bool>,
 }
 
 struct Follower<'a> {
@@ -39,9 +39,9 @@ struct Follower<'a> {
     daemon: &'a Daemon,
     sessions: BTreeMap<String, Session>,
     /// While we hold this, a suspend waits for us.
-inhibitor: Option<zbus::OwnedFd>,
-sleeping: bool,
-/// The sessions that logind has been told to lock.
+    inhibitor: Option<zbus::OwnedFd>,
+    sleeping: bool,
+    /// The sessions that logind has been told to lock.
     locked: HashSet<String>,
 }
 
@@ -70,14 +70,16 @@ pub async fn follow(bus: &Connection, daemon: &Daemon) -> anyhow::Result<()> {
         bus,
         daemon,
         sessions: BTreeMap::new(),
-        inhibitor: None, sleeping: false, locked: HashSet::new(),
+        inhibitor: None,
+        sleeping: false,
+        locked: HashSet::new(),
     };
     tokio::select! {
-        // The echo of our own Lock must be noted while the session still counts as locked.
-biased;
-() = listen => anyhow::bail!("the system bus has gone"),
-        () = follower.run(&hints, &hinted) => Ok(()),
-    }
+            // The echo of our own Lock must be noted while the session still counts as locked.
+    biased;
+    () = listen => anyhow::bail!("the system bus has gone"),
+            () = follower.run(&hints, &hinted) => Ok(()),
+        }
 }
 
 impl Hints {
@@ -86,8 +88,10 @@ impl Hints {
         let path = header.path().map(ToString::to_string).unwrap_or_default();
         match header.member().map_or("", |member| member.as_str()) {
             "NameOwnerChanged" => self.everything = true,
-"Lock" if header.destination().is_none() => drop(self.asked_to_lock.insert(path)),
-"PrepareForSleep" if header.destination().is_none() => self.sleeping = signal.body().deserialize().ok(),
+            "Lock" if header.destination().is_none() => drop(self.asked_to_lock.insert(path)),
+            "PrepareForSleep" if header.destination().is_none() => {
+                self.sleeping = signal.body().deserialize().ok()
+            }
             _ if self.changed.len() + self.unlocked.len() >= MAX_HINTS => {
                 (self.everything, self.overflowed) = (true, true)
             }
@@ -109,22 +113,24 @@ impl Follower<'_> {
         let mut was_failing = false;
         loop {
             tokio::select! {
-                () = hinted.notified() => {}
-() = self.daemon.reloaded.notified() => {}
-                () = &mut resurvey => {
-                    hints.lock().everything = true;
-                    resurvey.set(tokio::time::sleep(RESURVEY));
-                }
-                decision = decisions.recv() => if let Ok((uid, decision)) = decision && decision.level == Level::High {
-                    self.locked.retain(|path| self.sessions.get(path).is_some_and(|session| session.uid != uid));
-                },
-            }
+                            () = hinted.notified() => {}
+            () = self.daemon.reloaded.notified() => {}
+                            () = &mut resurvey => {
+                                hints.lock().everything = true;
+                                resurvey.set(tokio::time::sleep(RESURVEY));
+                            }
+                            decision = decisions.recv() => if let Ok((uid, decision)) = decision && decision.level == Level::High {
+                                self.locked.retain(|path| self.sessions.get(path).is_some_and(|session| session.uid != uid));
+                            },
+                        }
             let hints = std::mem::take(&mut *hints.lock());
-let asked_to_lock = &hints.asked_to_lock - &self.locked;
-self.sleeping = hints.sleeping.unwrap_or(self.sleeping);
-let result = self.look(hints).await;
-self.obey(&asked_to_lock);
-let result = result.and(self.guard_sleep().await).and(self.enforce().await);
+            let asked_to_lock = &hints.asked_to_lock - &self.locked;
+            self.sleeping = hints.sleeping.unwrap_or(self.sleeping);
+            let result = self.look(hints).await;
+            self.obey(&asked_to_lock);
+            let result = result
+                .and(self.guard_sleep().await)
+                .and(self.enforce().await);
             if let Err(error) = &result {
                 if !was_failing {
                     log::error!("logind: {error:#}");
@@ -167,32 +173,41 @@ let result = result.and(self.guard_sleep().await).and(self.enforce().await);
     }
 
     /// `loginctl lock-session`, and desktops that do the same.
-fn obey(&self, asked_to_lock: &HashSet<String>) {
-    let sessions = asked_to_lock.iter().filter_map(|path| self.sessions.get(path));
-    for session in sessions.filter(|session| session.is_login() && session.is_local()) {
-        self.daemon.apply(session.uid, Event::Doubt(Reason::Requested), None);
-    }
-}
-
-/// Makes a suspend wait until the console is locked.
-async fn guard_sleep(&mut self) -> anyhow::Result<()> {
-    let logins = self.daemon.device.sessions.on_console().unwrap_or_default();
-    if logins.is_empty() || !self.daemon.is_enabled() || !self.daemon.config().lock.on_suspend {
-        self.inhibitor = None;
-    } else if self.sleeping {
-        for session in logins {
-            self.daemon.apply(session.uid, Event::Doubt(Reason::Suspend), None);
+    fn obey(&self, asked_to_lock: &HashSet<String>) {
+        let sessions = asked_to_lock
+            .iter()
+            .filter_map(|path| self.sessions.get(path));
+        for session in sessions.filter(|session| session.is_login() && session.is_local()) {
+            self.daemon
+                .apply(session.uid, Event::Doubt(Reason::Requested), None);
         }
-        self.daemon.screen.settled().await;
-        self.inhibitor = None;
-    } else if self.inhibitor.is_none() {
-        let request = ("sleep", "riskauth", "Locking the device", "delay");
-        self.inhibitor = Some(call(self.bus, "Inhibit", &request).await?.body().deserialize()?);
     }
-    Ok(())
-}
 
-/// Locks each session of whoever is challenged or held, and unlocks those that were.
+    /// Makes a suspend wait until the console is locked.
+    async fn guard_sleep(&mut self) -> anyhow::Result<()> {
+        let logins = self.daemon.device.sessions.on_console().unwrap_or_default();
+        if logins.is_empty() || !self.daemon.is_enabled() || !self.daemon.config().lock.on_suspend {
+            self.inhibitor = None;
+        } else if self.sleeping {
+            for session in logins {
+                self.daemon
+                    .apply(session.uid, Event::Doubt(Reason::Suspend), None);
+            }
+            self.daemon.screen.settled().await;
+            self.inhibitor = None;
+        } else if self.inhibitor.is_none() {
+            let request = ("sleep", "riskauth", "Locking the device", "delay");
+            self.inhibitor = Some(
+                call(self.bus, "Inhibit", &request)
+                    .await?
+                    .body()
+                    .deserialize()?,
+            );
+        }
+        Ok(())
+    }
+
+    /// Locks each session of whoever is challenged or held, and unlocks those that were.
     async fn enforce(&mut self) -> anyhow::Result<()> {
         let mut result = anyhow::Ok(());
         for (path, session) in self
@@ -202,11 +217,20 @@ async fn guard_sleep(&mut self) -> anyhow::Result<()> {
         {
             let must_lock = self.daemon.restriction(session.uid).is_some();
             // A user can clear the hint. One that we did not set is their own locker's.
-if session.is_local() && must_lock != session.locked_hint && (must_lock || self.locked.contains(path)) {
-    let marking = self.bus.call_method(Some(NAME), path.as_str(), Some(SESSION), "SetLockedHint", &must_lock);
-    result = result.and(marking.await.map(drop).context("SetLockedHint"));
-}
-if must_lock == self.locked.contains(path) {
+            if session.is_local()
+                && must_lock != session.locked_hint
+                && (must_lock || self.locked.contains(path))
+            {
+                let marking = self.bus.call_method(
+                    Some(NAME),
+                    path.as_str(),
+                    Some(SESSION),
+                    "SetLockedHint",
+                    &must_lock,
+                );
+                result = result.and(marking.await.map(drop).context("SetLockedHint"));
+            }
+            if must_lock == self.locked.contains(path) {
                 continue;
             }
             let method = if must_lock {
@@ -256,13 +280,20 @@ if must_lock == self.locked.contains(path) {
                 .0
                 .is_empty(),
             has_terminal: !String::try_from(take("TTY")?)?.is_empty(),
-            vt: u32::try_from(take("VTNr")?)?.try_into()?, locked_hint: take("LockedHint")?.try_into()?, since: take("TimestampMonotonic")?.try_into()?,
+            vt: u32::try_from(take("VTNr")?)?.try_into()?,
+            locked_hint: take("LockedHint")?.try_into()?,
+            since: take("TimestampMonotonic")?.try_into()?,
         }))
     }
 }
 
 /// Calls a method of logind's manager.
-pub async fn call(bus: &Connection, method: &str, body: &(impl serde::Serialize + zbus::wire::DynamicType)) -> zbus::Result<Message> {
+pub async fn call(
+    bus: &Connection,
+    method: &str,
+    body: &(impl serde::Serialize + zbus::wire::DynamicType),
+) -> zbus::Result<Message> {
     let manager = Some("org.freedesktop.login1.Manager");
-    bus.call_method(Some(NAME), MANAGER, manager, method, body).await
+    bus.call_method(Some(NAME), MANAGER, manager, method, body)
+        .await
 }

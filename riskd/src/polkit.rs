@@ -8,7 +8,9 @@ use std::fs;
 pub fn restrict(paths: &Paths, users: &BTreeSet<String>) {
     let folder = paths.at("/run/riskauth/restricted");
     let files = fs::read_dir(&folder).into_iter().flatten().flatten();
-    let marked: BTreeSet<_> = files.filter_map(|file| file.file_name().into_string().ok()).collect();
+    let marked: BTreeSet<_> = files
+        .filter_map(|file| file.file_name().into_string().ok())
+        .collect();
     let update = || {
         for user in marked.difference(users) {
             fs::remove_file(folder.join(user))?;

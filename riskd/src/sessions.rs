@@ -14,15 +14,17 @@ pub struct Session {
     pub closing: bool,
     pub has_seat: bool,
     pub has_terminal: bool,
-/// Its virtual terminal, or 0.
-pub vt: u16,
-pub locked_hint: bool,
+    /// Its virtual terminal, or 0.
+    pub vt: u16,
+    pub locked_hint: bool,
     /// When it began, in microseconds since boot.
     pub since: u64,
 }
 
 impl Session {
-pub fn scope(&self) -> String { format!("session-{}.scope", self.id) }
+    pub fn scope(&self) -> String {
+        format!("session-{}.scope", self.id)
+    }
 
     /// Whether it is a person's, not a greeter's or a service manager's.
     pub fn is_login(&self) -> bool {
@@ -55,14 +57,14 @@ impl Sessions {
     }
 
     /// The logins on virtual terminals, newest first, once logind has answered.
-pub fn on_console(&self) -> Option<Vec<Session>> {
-    self.0.lock().as_ref()?;
-    let mut logins = self.matching(|s| s.vt > 0 && s.is_login() && s.is_local());
-    logins.sort_by_key(|session| std::cmp::Reverse(session.since));
-    Some(logins)
-}
+    pub fn on_console(&self) -> Option<Vec<Session>> {
+        self.0.lock().as_ref()?;
+        let mut logins = self.matching(|s| s.vt > 0 && s.is_login() && s.is_local());
+        logins.sort_by_key(|session| std::cmp::Reverse(session.since));
+        Some(logins)
+    }
 
-/// Whether a user has a session of any kind, or may have one for all we know.
+    /// Whether a user has a session of any kind, or may have one for all we know.
     pub fn may_be_in_use(&self, uid: Uid) -> bool {
         let sessions = self.0.lock();
         sessions

@@ -48,14 +48,17 @@ pub async fn serve(bus: &Connection, daemon: &Daemon) -> anyhow::Result<()> {
 impl Systemd {
     /// Has [`serve`] look at the sessions again, and start the warden if that is wanted.
     pub fn wake(&self, warden_wanted: bool) {
-        self.warden_wanted.fetch_or(warden_wanted, Ordering::Relaxed);
+        self.warden_wanted
+            .fetch_or(warden_wanted, Ordering::Relaxed);
         self.errand.notify_one();
     }
 
     /// Thaws the sessions of whoever is free and, if the console is or will be `open`, freezes the rest.
     pub async fn park(&self, daemon: &Daemon, open: bool) -> anyhow::Result<()> {
         let logins = daemon.device.sessions.on_console().unwrap_or_default();
-        self.frozen.lock().retain(|id, _| logins.iter().any(|session| session.id == *id));
+        self.frozen
+            .lock()
+            .retain(|id, _| logins.iter().any(|session| session.id == *id));
         let mut result = Ok(());
         for session in &logins {
             let is_restricted = daemon.restriction(session.uid).is_some();
@@ -73,7 +76,12 @@ impl Systemd {
         Ok(())
     }
 
-    async fn set_frozen(&self, daemon: &Daemon, session: &Session, frozen: bool) -> anyhow::Result<()> {
+    async fn set_frozen(
+        &self,
+        daemon: &Daemon,
+        session: &Session,
+        frozen: bool,
+    ) -> anyhow::Result<()> {
         let was_frozen = self.frozen.lock().get(&session.id).copied();
         if was_frozen == Some(frozen) {
             return Ok(());
@@ -81,7 +89,12 @@ impl Systemd {
         if was_frozen == Some(true) {
             let _ = console::discard_input(&daemon.paths, session.vt);
         }
-        let result = self.call(if frozen { "FreezeUnit" } else { "ThawUnit" }, &session.scope()).await;
+        let result = self
+            .call(
+                if frozen { "FreezeUnit" } else { "ThawUnit" },
+                &session.scope(),
+            )
+            .await;
         // A thaw on the off chance fails for a session that is still starting.
         if frozen || was_frozen.is_some() {
             result?;
@@ -90,11 +103,19 @@ impl Systemd {
         Ok(())
     }
 
-    async fn call(&self, method: &str, body: &(impl serde::Serialize + zbus::wire::DynamicType)) -> anyhow::Result<()> {
+    async fn call(
+        &self,
+        method: &str,
+        body: &(impl serde::Serialize + zbus::wire::DynamicType),
+    ) -> anyhow::Result<()> {
         let (bus, name) = (self.bus()?, Some("org.freedesktop.systemd1"));
         let manager = Some("org.freedesktop.systemd1.Manager");
-        let reply = bus.call_method(name, "/org/freedesktop/systemd1", manager, method, body).await;
-        reply.map(drop).with_context(|| format!("systemd refuses {method}"))
+        let reply = bus
+            .call_method(name, "/org/freedesktop/systemd1", manager, method, body)
+            .await;
+        reply
+            .map(drop)
+            .with_context(|| format!("systemd refuses {method}"))
     }
 
     fn bus(&self) -> anyhow::Result<Connection> {

@@ -10,7 +10,6 @@ use std::process::{Child, Command};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::Duration;
 
-
 const PROGRAM: &str = "/usr/libexec/riskauth/risklock";
 const PRIVILEGES: [&str; 6] = [
     "--reuid=risklock",
@@ -41,12 +40,19 @@ impl Face {
             .stdin(OwnedFd::from(theirs))
             .stdout(console::prepare(paths, graphical)?)
             .spawn()?;
-        Ok(Self { child, socket, intents })
+        Ok(Self {
+            child,
+            socket,
+            intents,
+        })
     }
 
     /// One that does not listen is ended, and so replaced.
     pub fn send(&mut self, update: &Update) {
-        if frame::encode(update).and_then(|line| self.socket.write_all(&line)).is_err() {
+        if frame::encode(update)
+            .and_then(|line| self.socket.write_all(&line))
+            .is_err()
+        {
             let _ = self.child.kill();
         }
     }

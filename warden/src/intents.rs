@@ -18,12 +18,30 @@ pub fn carry_out(watch: &mut Watch, intent: Intent) {
         return;
     };
     let result = match intent {
-        Intent::Unlock { user, password, rhythm } => unlock(watch, &screen.user, &user, password, rhythm),
+        Intent::Unlock {
+            user,
+            password,
+            rhythm,
+        } => unlock(watch, &screen.user, &user, password, rhythm),
         Intent::SwitchUser => ask(watch, &Request::SwitchUser),
-        Intent::EndShift(password) => ask(watch, &Request::EndShift { attempt: attempt(&screen.user), password }),
-        Intent::Release { supervisor, password } => {
-            ask(watch, &Request::Release { attempt: attempt(&supervisor), password, held: screen.user })
-        }
+        Intent::EndShift(password) => ask(
+            watch,
+            &Request::EndShift {
+                attempt: attempt(&screen.user),
+                password,
+            },
+        ),
+        Intent::Release {
+            supervisor,
+            password,
+        } => ask(
+            watch,
+            &Request::Release {
+                attempt: attempt(&supervisor),
+                password,
+                held: screen.user,
+            },
+        ),
         Intent::Acknowledge if matches!(screen.cause, Cause::Notice(_)) => {
             ask(watch, &Request::Acknowledge).or_else(|_| open_without_riskd(watch))
         }
@@ -34,15 +52,30 @@ pub fn carry_out(watch: &mut Watch, intent: Intent) {
         watch.send(&Update::Message(error.to_string()));
     }
     watch.show_orders();
-    watch.send(&Update::Finished { succeeded: result.unwrap_or(false) });
+    watch.send(&Update::Finished {
+        succeeded: result.unwrap_or(false),
+    });
 }
 
-fn unlock(watch: &mut Watch, owner: &str, user: &str, password: Secret, rhythm: Vec<Stroke>) -> anyhow::Result<bool> {
-    ensure!(user == owner || watch.is_unattended(), "Only {owner} can unlock this session.");
+fn unlock(
+    watch: &mut Watch,
+    owner: &str,
+    user: &str,
+    password: Secret,
+    rhythm: Vec<Stroke>,
+) -> anyhow::Result<bool> {
+    ensure!(
+        user == owner || watch.is_unattended(),
+        "Only {owner} can unlock this session."
+    );
     if !passes_pam(watch, user, password.clone())? {
         return Ok(false);
     }
-    let request = Request::Unlock { attempt: attempt(user), password, rhythm };
+    let request = Request::Unlock {
+        attempt: attempt(user),
+        password,
+        rhythm,
+    };
     // While riskd may only be restarting, its word is awaited: a hold must outlast a crash.
     while watch.is_on() {
         if let Ok(allowed) = ask(watch, &request) {
@@ -51,7 +84,9 @@ fn unlock(watch: &mut Watch, owner: &str, user: &str, password: Secret, rhythm: 
         watch.round();
         if watch.is_unattended() {
             let local = Accounts::read(&watch.paths);
-            let is_entitled = local.user(user).is_some_and(|account| user == owner || local.is_administrator(account));
+            let is_entitled = local
+                .user(user)
+                .is_some_and(|account| user == owner || local.is_administrator(account));
             ensure!(is_entitled, "{user} is no administrator of this device.");
             return open_without_riskd(watch);
         }
@@ -61,7 +96,15 @@ fn unlock(watch: &mut Watch, owner: &str, user: &str, password: Secret, rhythm: 
 }
 
 fn passes_pam(watch: &mut Watch, user: &str, password: Secret) -> anyhow::Result<bool> {
-    let mut pam = Handle::start(None, LOCK_SERVICE, user, AtScreen { watch, typed: Some(password) })?;
+    let mut pam = Handle::start(
+        None,
+        LOCK_SERVICE,
+        user,
+        AtScreen {
+            watch,
+            typed: Some(password),
+        },
+    )?;
     pam.set(Item::Terminal, &format!("tty{LOCK_VT}"))?;
     if pam.run(Stage::Authenticate) != SUCCESS {
         return Ok(false);
@@ -77,7 +120,9 @@ fn open_without_riskd(watch: &Watch) -> anyhow::Result<bool> {
     eprintln!("riskd is away: opening the lock without it");
     if let Ok(orders) = Orders::read(&watch.paths) {
         // It may have been frozen while someone else used the device.
-        let _ = Command::new("systemctl").args(["thaw", &orders.scope]).status();
+        let _ = Command::new("systemctl")
+            .args(["thaw", &orders.scope])
+            .status();
     }
     Orders::withdraw(&watch.paths)?;
     Ok(true)
@@ -87,12 +132,19 @@ fn ask(watch: &mut Watch, request: &Request) -> anyhow::Result<bool> {
     let Ok(reply) = protocol::ask(&watch.paths.socket(), request, PATIENCE) else {
         bail!("The riskauth service does not answer. Try again in a moment.");
     };
-    reply.messages.into_iter().for_each(|message| watch.send(&Update::Message(message)));
+    reply
+        .messages
+        .into_iter()
+        .for_each(|message| watch.send(&Update::Message(message)));
     Ok(reply.verdict == Verdict::Allow)
 }
 
 fn attempt(user: &str) -> Attempt {
-    Attempt { user: user.into(), service: LOCK_SERVICE.into(), ..Attempt::default() }
+    Attempt {
+        user: user.into(),
+        service: LOCK_SERVICE.into(),
+        ..Attempt::default()
+    }
 }
 
 /// PAM's conversation, held through `risklock`.

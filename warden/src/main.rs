@@ -47,7 +47,11 @@ fn show_greeter() -> bool {
     const MANAGER: &str = "org.freedesktop.DisplayManager";
     let call = Command::new("busctl")
         .args(["--auto-start=no", "--timeout=10", "call", MANAGER])
-        .args(["/org/freedesktop/DisplayManager/Seat0", &format!("{MANAGER}.Seat"), "SwitchToGreeter"])
+        .args([
+            "/org/freedesktop/DisplayManager/Seat0",
+            &format!("{MANAGER}.Seat"),
+            "SwitchToGreeter",
+        ])
         .status();
     call.is_ok_and(|status| status.success())
 }

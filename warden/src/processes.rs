@@ -31,10 +31,19 @@ pub fn resume_remote_desktops() {
 
 /// Ends a user's own lockers, so that nobody types the password twice.
 pub fn dismiss_lockers(uid: Uid) {
-    let is_theirs = |pid: &Pid| fs::metadata(format!("/proc/{pid}")).is_ok_and(|folder| folder.uid() == uid);
+    let is_theirs =
+        |pid: &Pid| fs::metadata(format!("/proc/{pid}")).is_ok_and(|folder| folder.uid() == uid);
     // The signal would kill a locker's helper process, and leave the compositor locked for good.
-    let handles_it = |pid: &Pid| catches(&fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default(), Signal::SIGUSR1);
-    send(Signal::SIGUSR1, named(&LOCKERS).filter(is_theirs).filter(handles_it));
+    let handles_it = |pid: &Pid| {
+        catches(
+            &fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default(),
+            Signal::SIGUSR1,
+        )
+    };
+    send(
+        Signal::SIGUSR1,
+        named(&LOCKERS).filter(is_theirs).filter(handles_it),
+    );
 }
 
 fn send(signal: Signal, processes: impl Iterator<Item = Pid>) {
@@ -44,11 +53,15 @@ fn send(signal: Signal, processes: impl Iterator<Item = Pid>) {
 }
 
 fn named(names: &[&str]) -> impl Iterator<Item = Pid> {
-    fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(|entry| {
-        let pid = entry.file_name().to_str()?.parse().ok()?;
-        let name = fs::read_to_string(entry.path().join("comm")).ok()?;
-        names.contains(&name.trim_end()).then(|| Pid::from_raw(pid))
-    })
+    fs::read_dir("/proc")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| {
+            let pid = entry.file_name().to_str()?.parse().ok()?;
+            let name = fs::read_to_string(entry.path().join("comm")).ok()?;
+            names.contains(&name.trim_end()).then(|| Pid::from_raw(pid))
+        })
 }
 
 fn catches(status: &str, signal: Signal) -> bool {

@@ -127,7 +127,9 @@ impl Watch {
         let code = face.exit_code();
         eprintln!("risklock ended with {code:?}");
         self.short_lives = match code {
-            Some(code) if code == i32::from(NO_GRAPHICS) => self.short_lives.max(SHORT_LIVES - 1) + 1,
+            Some(code) if code == i32::from(NO_GRAPHICS) => {
+                self.short_lives.max(SHORT_LIVES - 1) + 1
+            }
             _ if born.elapsed() < SHORT_LIFE => self.short_lives.saturating_add(1),
             _ => 0,
         };

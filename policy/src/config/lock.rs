@@ -44,9 +44,13 @@ impl Default for Lock {
 
 fn help<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
     let wanted = format!("text of at most {MAX_HELP_LEN} characters, in quotes");
-    expecting(input, &wanted, |text: String| (text.chars().count() <= MAX_HELP_LEN).then_some(text))
+    expecting(input, &wanted, |text: String| {
+        (text.chars().count() <= MAX_HELP_LEN).then_some(text)
+    })
 }
 
 fn rotation<'de, D: Deserializer<'de>>(input: D) -> Result<Option<u16>, D::Error> {
-    expecting(input, "0, 90, 180 or 270", |degrees: u16| matches!(degrees, 0 | 90 | 180 | 270).then_some(Some(degrees)))
+    expecting(input, "0, 90, 180 or 270", |degrees: u16| {
+        matches!(degrees, 0 | 90 | 180 | 270).then_some(Some(degrees))
+    })
 }

@@ -37,9 +37,9 @@ pub struct Config {
     #[serde(deserialize_with = "values::checked")]
     pub hold: Hold,
     /// The lock screen.
-pub lock: Lock,
-/// Profiles.
-pub learning: Learning,
+    pub lock: Lock,
+    /// Profiles.
+    pub learning: Learning,
     /// Where readings come from.
     pub sensors: Sensors,
     /// The audit files.
@@ -243,7 +243,8 @@ impl Default for Config {
             supervisors: Vec::new(),
             risk: Risk::default(),
             challenge: Challenge::default(),
-            hold: Hold::default(), lock: Lock::default(),
+            hold: Hold::default(),
+            lock: Lock::default(),
             learning: Learning::default(),
             sensors: Sensors::default(),
             audit: Audit::default(),

@@ -37,9 +37,15 @@ pub fn duration<'de, D: Deserializer<'de>>(input: D) -> Result<Duration, D::Erro
     expecting(input, TIME, time)
 }
 
-pub fn duration_or_never<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Duration>, D::Error> {
+pub fn duration_or_never<'de, D: Deserializer<'de>>(
+    input: D,
+) -> Result<Option<Duration>, D::Error> {
     expecting(input, &format!(r#""never", or {TIME}"#), |text: String| {
-        if text.eq_ignore_ascii_case("never") { Some(None) } else { time(text).map(Some) }
+        if text.eq_ignore_ascii_case("never") {
+            Some(None)
+        } else {
+            time(text).map(Some)
+        }
     })
 }
 

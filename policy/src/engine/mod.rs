@@ -18,7 +18,7 @@ pub enum Event {
     /// The signals reached a conclusion.
     Finding(Finding),
     /// Something else calls for the password, unless the mode is report.
-Doubt(Reason),
+    Doubt(Reason),
     /// The user had the device for this much longer.
     Used(Duration),
     /// A cause other than behaviour, which locks in report mode too.
@@ -117,8 +117,8 @@ struct Standing {
     /// Use since the last password or evidence for the owner.
     unconfirmed: Duration,
     /// Use since the last password.
-since_password: Duration,
-/// Recent holds, each of which doubles the next wait.
+    since_password: Duration,
+    /// Recent holds, each of which doubles the next wait.
     holds: u32,
     holds_forgotten_at: Moment,
 }
@@ -137,10 +137,7 @@ impl Engine {
         let mut after = before;
         after.apply(event, config, now);
 
-        let is_behaviour = matches!(
-            event,
-            Event::Finding(_) | Event::Doubt(_) | Event::Used(_)
-        );
+        let is_behaviour = matches!(event, Event::Finding(_) | Event::Doubt(_) | Event::Used(_));
         let mode = if is_behaviour { mode } else { Mode::Enforce };
         let level =
             |standing: Standing| standing.restriction.map_or(Level::Low, Restriction::level);
@@ -153,7 +150,12 @@ impl Engine {
         });
         if decision.is_some() && mode == Mode::Report {
             after = Standing {
-                unconfirmed: Duration::ZERO, since_password: if decision.is_some_and(|d| d.reason == Reason::TimeLimit) { Duration::ZERO } else { before.since_password },
+                unconfirmed: Duration::ZERO,
+                since_password: if decision.is_some_and(|d| d.reason == Reason::TimeLimit) {
+                    Duration::ZERO
+                } else {
+                    before.since_password
+                },
                 ..before
             };
         }
@@ -195,7 +197,9 @@ impl Standing {
             }
             (Some(Held { .. }), _) => {}
             (_, Event::Finding(Finding::High(reason))) => self.hold(reason, config, now),
-            (_, Event::RightPassword) => (self.restriction, self.unconfirmed, self.since_password) = Default::default(),
+            (_, Event::RightPassword) => {
+                (self.restriction, self.unconfirmed, self.since_password) = Default::default()
+            }
             (Some(Challenged { reason, failures }), Event::WrongPassword) => {
                 let failures = failures.saturating_add(1);
                 self.restriction = Some(Challenged { reason, failures });
@@ -205,15 +209,27 @@ impl Standing {
             }
             (Some(Challenged { .. }), _) => {}
             (None, Event::Finding(Finding::Owner)) => self.unconfirmed = Duration::ZERO,
-            (None, Event::Finding(Finding::Medium(reason)) | Event::Doubt(reason) | Event::Lock(reason)) => {
+            (
+                None,
+                Event::Finding(Finding::Medium(reason))
+                | Event::Doubt(reason)
+                | Event::Lock(reason),
+            ) => {
                 self.restriction = Some(Restriction::challenge(reason));
             }
-            
+
             (None, Event::Used(time)) => {
                 self.unconfirmed = self.unconfirmed.saturating_add(time);
                 self.since_password = self.since_password.saturating_add(time);
-if self.unconfirmed >= config.challenge.unconfirmed_after { self.restriction = Some(Restriction::challenge(Reason::Unconfirmed)); }
-else if config.lock.overall.is_some_and(|limit| self.since_password >= limit) { self.restriction = Some(Restriction::challenge(Reason::TimeLimit)); }
+                if self.unconfirmed >= config.challenge.unconfirmed_after {
+                    self.restriction = Some(Restriction::challenge(Reason::Unconfirmed));
+                } else if config
+                    .lock
+                    .overall
+                    .is_some_and(|limit| self.since_password >= limit)
+                {
+                    self.restriction = Some(Restriction::challenge(Reason::TimeLimit));
+                }
             }
             (None, Event::WrongPassword | Event::Release | Event::Tick) => {}
         }

@@ -58,7 +58,10 @@ pub fn check_i2c(report: &mut Report, paths: &Paths, sensors: &Sensors) -> anyho
         report.ok(format!("I2C is on at {bus}"))
     } else if paths.at("/boot/firmware/config.txt").exists() {
         let cause = format!("I2C is off: there is no {bus}, so the Sense HAT cannot be read");
-        report.fault(cause, "Run `riskctl setup` or `raspi-config nonint do_i2c 0`, and reboot.")
+        report.fault(
+            cause,
+            "Run `riskctl setup` or `raspi-config nonint do_i2c 0`, and reboot.",
+        )
     } else {
         report.note(format!(
             "I2C is off: there is no {bus}. A Sense HAT needs it, and the i2c-dev module"

@@ -16,7 +16,10 @@ use std::process::{Command, Stdio};
 pub fn close_exposures(options: &Options, paths: &Paths) -> anyhow::Result<()> {
     let local = Local::new(paths.clone());
     let accounts = local.accounts();
-    let has_password = accounts.users.iter().any(|user| accounts.is_administrator(user) && local.has_password(&user.name));
+    let has_password = accounts
+        .users
+        .iter()
+        .any(|user| accounts.is_administrator(user) && local.has_password(&user.name));
     for exposure in exposure::find(paths) {
         let is_kept = match exposure {
             Exposure::Autologin(_) => options.keep_autologin,
@@ -25,10 +28,15 @@ pub fn close_exposures(options: &Options, paths: &Paths) -> anyhow::Result<()> {
         if is_kept {
             say!("Unprotected: {exposure}, as you asked.")?;
         } else if !has_password {
-            say!("Unprotected: {exposure}, because no administrator has a password. Set one with `passwd`, and run setup again.")?;
+            say!(
+                "Unprotected: {exposure}, because no administrator has a password. Set one with `passwd`, and run setup again."
+            )?;
         } else {
             close(&exposure).with_context(|| format!("{exposure}, and cannot be turned off"))?;
-            say!("Turned off: {}.", exposure.to_string().replace(" is on ", " "))?;
+            say!(
+                "Turned off: {}.",
+                exposure.to_string().replace(" is on ", " ")
+            )?;
         }
     }
     Ok(())
@@ -47,10 +55,18 @@ fn close(exposure: &Exposure) -> anyhow::Result<()> {
 fn check_sudoers(text: &str) -> anyhow::Result<()> {
     let mut visudo = Command::new("/usr/sbin/visudo");
     // Without visudo there is no sudo to break.
-    let Ok(mut child) = visudo.args(["--check", "--quiet", "--file=-"]).stdin(Stdio::piped()).spawn() else {
+    let Ok(mut child) = visudo
+        .args(["--check", "--quiet", "--file=-"])
+        .stdin(Stdio::piped())
+        .spawn()
+    else {
         return Ok(());
     };
-    child.stdin.take().context("no pipe to visudo")?.write_all(text.as_bytes())?;
+    child
+        .stdin
+        .take()
+        .context("no pipe to visudo")?
+        .write_all(text.as_bytes())?;
     ensure!(child.wait()?.success(), "visudo refuses the result");
     Ok(())
 }
@@ -62,17 +78,36 @@ pub fn enable_i2c(paths: &Paths) -> anyhow::Result<()> {
         return Ok(());
     }
     if !paths.at("/etc/modules-load.d/riskauth.conf").exists() {
-        disk::write(&paths.at("/etc/modules-load.d/riskauth.conf"), b"i2c-dev\n", 0o644)?;
+        disk::write(
+            &paths.at("/etc/modules-load.d/riskauth.conf"),
+            b"i2c-dev\n",
+            0o644,
+        )?;
     }
-    let last = settings_in(&firmware).into_iter().rfind(|line| line.starts_with("dtparam=") && line.contains("i2c_arm"));
+    let last = settings_in(&firmware)
+        .into_iter()
+        .rfind(|line| line.starts_with("dtparam=") && line.contains("i2c_arm"));
     if last.is_none_or(|line| line.contains("i2c_arm=off")) {
         // Under [all], since the file may end in a section for another model.
-        replace(&firmware, &format!("{}\n[all]\ndtparam=i2c_arm=on\n", fs::read_to_string(&firmware)?))?;
-        say!("Turned I2C on in {}. The Sense HAT works after a reboot.", firmware.display())?;
+        replace(
+            &firmware,
+            &format!(
+                "{}\n[all]\ndtparam=i2c_arm=on\n",
+                fs::read_to_string(&firmware)?
+            ),
+        )?;
+        say!(
+            "Turned I2C on in {}. The Sense HAT works after a reboot.",
+            firmware.display()
+        )?;
     }
     Ok(())
 }
 
 fn replace(file: &Path, text: &str) -> anyhow::Result<()> {
-    disk::write(file, text.as_bytes(), file.metadata()?.permissions().mode() & 0o777)
+    disk::write(
+        file,
+        text.as_bytes(),
+        file.metadata()?.permissions().mode() & 0o777,
+    )
 }

@@ -37,10 +37,12 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     bind_password_file: Option<PathBuf>,
     /// Leave autologin on. The device then counts as unprotected
-#[arg(long)] keep_autologin: bool,
-/// Leave passwordless sudo on. The device then counts as unprotected
-#[arg(long)] keep_passwordless_sudo: bool,
-/// Ask no questions
+    #[arg(long)]
+    keep_autologin: bool,
+    /// Leave passwordless sudo on. The device then counts as unprotected
+    #[arg(long)]
+    keep_passwordless_sudo: bool,
+    /// Ask no questions
     #[arg(long, short)]
     yes: bool,
 }
@@ -86,13 +88,14 @@ pub async fn run(mut options: Options, paths: &Paths) -> anyhow::Result<()> {
     )?;
     activate(is_this_machine).await?;
     if is_this_machine {
-        doctor::check_after_setup(paths)?; }
-device::enable_i2c(paths)?;
-device::close_exposures(&options, paths)?;
-if is_this_machine {
-  // For a getty's changed command.
-  Command::new("systemctl").arg("daemon-reload").status()?;
-}
+        doctor::check_after_setup(paths)?;
+    }
+    device::enable_i2c(paths)?;
+    device::close_exposures(&options, paths)?;
+    if is_this_machine {
+        // For a getty's changed command.
+        Command::new("systemctl").arg("daemon-reload").status()?;
+    }
     let whom = if config.directory.is_some() {
         "directory users and local accounts"
     } else {

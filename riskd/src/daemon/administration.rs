@@ -119,9 +119,9 @@ impl Daemon {
                 speed: config.sensors.speed,
             })));
         self.follow();
-self.reloaded.notify_one();
+        self.reloaded.notify_one();
 
-if let Some(error) = settings.error {
+        if let Some(error) = settings.error {
             self.audit(Record::new(What::ConfigRefused).because(&error));
             return Err(anyhow!(error));
         }

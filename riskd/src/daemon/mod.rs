@@ -15,17 +15,17 @@ use crate::disk::Disk;
 use crate::ledger::Ledger;
 use crate::local::Local;
 use crate::peripherals::Peripherals;
-use crate::systemd::Systemd;
 use crate::realm::{Cache, Device, Realm};
 use crate::settings::Settings;
+use crate::systemd::Systemd;
 use crate::userdb::DropIns;
 use crate::watcher::{Command, Watcher};
 use parking_lot::Mutex;
 use policy::{Config, Decision, Event, Restriction};
 use protocol::{Level, Mode, Uid};
 use std::sync::Arc;
-use tokio::sync::{Notify, broadcast};
 use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::{Notify, broadcast};
 use tokio::task::JoinSet;
 
 pub struct Daemon {
@@ -35,13 +35,13 @@ pub struct Daemon {
     /// Every enforced decision, for the bus and logind.
     pub decisions: broadcast::Sender<(Uid, Decision)>,
     /// Told of each new configuration.
-pub reloaded: Notify,
-pub screen: screen::Guard,
-pub systemd: Systemd,
-pub turns: crate::login::Turns,
-/// The warden's pid, and whose password riskd has just verified for it.
-pub verified: Mutex<Option<(i32, Uid)>>,
-peripherals: Peripherals,
+    pub reloaded: Notify,
+    pub screen: screen::Guard,
+    pub systemd: Systemd,
+    pub turns: crate::login::Turns,
+    /// The warden's pid, and whose password riskd has just verified for it.
+    pub verified: Mutex<Option<(i32, Uid)>>,
+    peripherals: Peripherals,
     settings: Mutex<Settings>,
     /// With its background tasks, which end when it is replaced.
     realm: Mutex<Option<(Arc<Realm>, JoinSet<()>)>>,
@@ -66,7 +66,12 @@ impl Daemon {
                 events,
             },
             decisions: broadcast::Sender::new(64),
-            reloaded: Notify::new(), screen: screen::Guard::start(&paths)?, systemd: Systemd::default(), turns: Default::default(), verified: Mutex::default(), peripherals: Peripherals::start(paths.clone())?,
+            reloaded: Notify::new(),
+            screen: screen::Guard::start(&paths)?,
+            systemd: Systemd::default(),
+            turns: Default::default(),
+            verified: Mutex::default(),
+            peripherals: Peripherals::start(paths.clone())?,
             settings: Mutex::new(Settings::last_good(&paths)),
             realm: Mutex::default(),
             followed: Mutex::default(),
@@ -115,15 +120,18 @@ impl Daemon {
         let decision = ledger.lock().engine.handle(uid, event, mode, &config, now);
         let after = ledger.restriction(uid);
 
-        if after != before { self.guard_screen(); }
-if let Some(decision) = decision { self.watcher.send(Command::Decided(uid, decision));
+        if after != before {
+            self.guard_screen();
+        }
+        if let Some(decision) = decision {
+            self.watcher.send(Command::Decided(uid, decision));
             if decision.mode == Mode::Enforce {
                 let _ = self.decisions.send((uid, decision));
             }
         }
         if event == Event::RightPassword && after.is_none() {
             self.watcher.send(Command::PasswordVerified(uid));
-self.peripherals.note_input();
+            self.peripherals.note_input();
         }
         if after != before {
             ledger.save();

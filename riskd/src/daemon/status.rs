@@ -50,8 +50,18 @@ impl Daemon {
         let status = Status {
             enabled: settings.enabled,
             config_error: settings.error.clone(),
-            unprotected: exposure::find(&self.paths).iter().filter(|_| settings.enabled).map(|exposure| if only.is_some() { exposure.kind().into() } else { exposure.to_string() }).collect(),
-directory: self.directory_status(),
+            unprotected: exposure::find(&self.paths)
+                .iter()
+                .filter(|_| settings.enabled)
+                .map(|exposure| {
+                    if only.is_some() {
+                        exposure.kind().into()
+                    } else {
+                        exposure.to_string()
+                    }
+                })
+                .collect(),
+            directory: self.directory_status(),
             users: users.collect(),
             sensors: snapshot.sensors.into_values().collect(),
         };

@@ -13,9 +13,10 @@ impl Daemon {
     /// Points the watcher at whoever has the active local session.
     pub fn follow(&self) {
         self.guard_screen();
-let (sessions, ledger) = (&self.device.sessions, &self.device.ledger);
+        let (sessions, ledger) = (&self.device.sessions, &self.device.ledger);
         // The notice must not cut short the first minutes, which teach the profile.
-let uid = sessions.at_device().or(self.screen.reader_of_notice()); let uid = uid.filter(|&uid| uid != 0 && self.is_enabled());
+        let uid = sessions.at_device().or(self.screen.reader_of_notice());
+        let uid = uid.filter(|&uid| uid != 0 && self.is_enabled());
         let Some(account) = uid.and_then(|uid| self.account(&Key::Id(uid))) else {
             let mut followed = self.followed.lock();
             let may_return =
@@ -32,7 +33,8 @@ let uid = sessions.at_device().or(self.screen.reader_of_notice()); let uid = uid
             .people
             .get(&account.uid)
             .is_some_and(|person| person.name != account.name);
-        if inherited { ledger.lock().told.remove(&account.uid);
+        if inherited {
+            ledger.lock().told.remove(&account.uid);
             self.forget_profile(account.uid);
         }
         let person = Person {
@@ -43,7 +45,9 @@ let uid = sessions.at_device().or(self.screen.reader_of_notice()); let uid = uid
         if is_new {
             ledger.save();
         }
-        if self.followed.lock().replace((account.uid, true)) != Some((account.uid, true)) { self.peripherals.note_input(); }
+        if self.followed.lock().replace((account.uid, true)) != Some((account.uid, true)) {
+            self.peripherals.note_input();
+        }
         let settings = self.config().watch_for(&account.name, &account.groups);
         self.watcher.send(Command::Follow(account.uid, settings));
     }
@@ -64,7 +68,7 @@ let uid = sessions.at_device().or(self.screen.reader_of_notice()); let uid = uid
                 .entry(uid)
                 .and_modify(|person| person.last_watched = now);
             self.apply(uid, Event::Used(awake), None);
-self.lock_if_idle(uid);
+            self.lock_if_idle(uid);
         }
         let entries = ledger.lock();
         let waited = entries
@@ -79,8 +83,8 @@ self.lock_if_idle(uid);
         let unused: Vec<_> = unused.map(|(&uid, _)| uid).collect();
         drop(entries);
         self.offer_notice();
-self.guard_screen();
-for uid in waited {
+        self.guard_screen();
+        for uid in waited {
             self.apply(uid, Event::Tick, None);
         }
         unused.into_iter().for_each(|uid| self.forget_profile(uid));

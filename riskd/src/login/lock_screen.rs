@@ -4,11 +4,11 @@ use super::{Answer, Inquiry};
 use crate::audit::What;
 use crate::caller::is_root;
 use crate::daemon::Account;
+use crate::realm::Outcome;
 use policy::Event;
 use protocol::lock::Stroke;
 use protocol::socket::{LOCK_SERVICE, Verdict};
 use protocol::{Level, Secret};
-use crate::realm::Outcome;
 
 impl Inquiry<'_> {
     pub(super) fn is_from_warden(&self) -> bool {
@@ -26,13 +26,20 @@ impl Inquiry<'_> {
         if !self.has_verified(&account) {
             let reply = self.judge(password).await?;
             if !self.has_verified(&account) {
-                return Err(protocol::socket::Reply { verdict: Verdict::WrongPassword, ..reply });
+                return Err(protocol::socket::Reply {
+                    verdict: Verdict::WrongPassword,
+                    ..reply
+                });
             }
         }
         self.daemon.verified.lock().take();
         self.screen_hold(&account)?;
         let by_touch = rhythm.iter().any(|stroke| stroke.touch.is_some());
-        log::info!("{} unlocks by {}", account.name, if by_touch { "touch" } else { "keyboard" });
+        log::info!(
+            "{} unlocks by {}",
+            account.name,
+            if by_touch { "touch" } else { "keyboard" }
+        );
         self.daemon.apply(account.uid, Event::RightPassword, None);
         Ok(Verdict::Allow.into())
     }
@@ -41,7 +48,10 @@ impl Inquiry<'_> {
     pub(super) async fn end_shift(&self, password: &Secret) -> Answer {
         let account = self.known_account().ok_or(Verdict::Deny)?;
         let _turn = self.daemon.turns.take(account.uid, self.route).await;
-        let is_held = self.daemon.restriction(account.uid).is_some_and(|state| state.level() == Level::High);
+        let is_held = self
+            .daemon
+            .restriction(account.uid)
+            .is_some_and(|state| state.level() == Level::High);
         if is_held {
             self.screen_throttle(&account)?;
         }
@@ -60,5 +70,7 @@ impl Inquiry<'_> {
 }
 
 pub fn done(result: anyhow::Result<()>) -> Answer {
-    result.map(|()| Verdict::Allow.into()).map_err(|error| Verdict::Deny.saying(format!("{error:#}.")))
+    result
+        .map(|()| Verdict::Allow.into())
+        .map_err(|error| Verdict::Deny.saying(format!("{error:#}.")))
 }

@@ -59,13 +59,20 @@ async fn answer(daemon: &Daemon, caller: Caller, request: &Request) -> Reply {
             password,
             held,
         } => inquiry(attempt).release(password, held).await,
-Request::Ping => Ok(Verdict::Allow.into()),
-// The rest is for the warden.
-_ if !is_root(caller.uid) => Err(Verdict::Deny.into()),
-Request::Unlock { attempt, password, rhythm } => inquiry(attempt).unlock(password, rhythm).await,
-Request::EndShift { attempt, password } => inquiry(attempt).end_shift(password).await,
-Request::SwitchUser => lock_screen::done(daemon.switch_user().await),
-Request::Acknowledge => { daemon.acknowledge_notice(); Ok(Verdict::Allow.into()) }
+        Request::Ping => Ok(Verdict::Allow.into()),
+        // The rest is for the warden.
+        _ if !is_root(caller.uid) => Err(Verdict::Deny.into()),
+        Request::Unlock {
+            attempt,
+            password,
+            rhythm,
+        } => inquiry(attempt).unlock(password, rhythm).await,
+        Request::EndShift { attempt, password } => inquiry(attempt).end_shift(password).await,
+        Request::SwitchUser => lock_screen::done(daemon.switch_user().await),
+        Request::Acknowledge => {
+            daemon.acknowledge_notice();
+            Ok(Verdict::Allow.into())
+        }
     };
     reply.unwrap_or_else(|early| early)
 }
@@ -95,7 +102,10 @@ impl<'a> Inquiry<'a> {
     }
 
     fn begin(&self) -> Answer {
-self.daemon.verified.lock().take_if(|(pid, _)| *pid == self.caller.pid);
+        self.daemon
+            .verified
+            .lock()
+            .take_if(|(pid, _)| *pid == self.caller.pid);
         self.screen_elevation()?;
         Ok(match self.known_account() {
             Some(Account { identity: None, .. }) => Verdict::Observe.into(),
@@ -117,7 +127,10 @@ self.daemon.verified.lock().take_if(|(pid, _)| *pid == self.caller.pid);
         let account = account
             .filter(|account| self.caller.speaks_for(account.uid))
             .ok_or(Verdict::Ignore)?;
-        if self.purpose == Purpose::Login && !self.has_verified(&account) { self.screen(&account)?; self.screen_autologin(&account)?; }
+        if self.purpose == Purpose::Login && !self.has_verified(&account) {
+            self.screen(&account)?;
+            self.screen_autologin(&account)?;
+        }
         let (Some(identity), Some(realm)) = (&account.identity, self.daemon.realm()) else {
             return Ok(Verdict::Ignore.into());
         };
@@ -137,10 +150,17 @@ self.daemon.verified.lock().take_if(|(pid, _)| *pid == self.caller.pid);
                 .audit(self.record(&account, What::SessionOpened));
         }
         // Greeters drop what is said here, so a desktop gets the notice on the lock screen.
-let is_text_login = self.route == Route::Device && self.attempt.service == "login";
-let messages = if is_text_login { self.daemon.tell_notice(&account) } else { Vec::new() };
-let verdict = account.identity.map_or(Verdict::Ignore, |_| Verdict::Allow);
-Ok(Reply { messages, ..verdict.into() })
+        let is_text_login = self.route == Route::Device && self.attempt.service == "login";
+        let messages = if is_text_login {
+            self.daemon.tell_notice(&account)
+        } else {
+            Vec::new()
+        };
+        let verdict = account.identity.map_or(Verdict::Ignore, |_| Verdict::Allow);
+        Ok(Reply {
+            messages,
+            ..verdict.into()
+        })
     }
 
     /// sudo, su and polkit are judged by who asks, not by whom they ask to become.
@@ -169,15 +189,20 @@ Ok(Reply { messages, ..verdict.into() })
     }
 
     /// Pulling the power must not get anyone past the lock screen, even into another account.
-fn screen_autologin(&self, account: &Account) -> Result<(), Reply> {
-    let is_due = self.route == Route::Device && account.uid != 0 && self.daemon.device.ledger.lock().left_locked;
-    match is_due && self.daemon.can_unlock(account) {
-        true => Err(self.refuse(account, "This device was left locked. Log in with a password.")),
-        false => Ok(()),
+    fn screen_autologin(&self, account: &Account) -> Result<(), Reply> {
+        let is_due = self.route == Route::Device
+            && account.uid != 0
+            && self.daemon.device.ledger.lock().left_locked;
+        match is_due && self.daemon.can_unlock(account) {
+            true => Err(self.refuse(
+                account,
+                "This device was left locked. Log in with a password.",
+            )),
+            false => Ok(()),
+        }
     }
-}
 
-fn refusal(&self, account: &Account) -> Option<Refusal> {
+    fn refusal(&self, account: &Account) -> Option<Refusal> {
         let restriction = self.daemon.restriction(account.uid)?;
         restriction.refusal(self.purpose, self.route, self.daemon.device.ledger.now())
     }

@@ -121,8 +121,7 @@ impl Inquiry<'_> {
 
     /// Lifts `held`'s hold, if the attempt is by a supervisor and has their password.
     pub(super) async fn release(&self, password: &Secret, held: &str) -> Answer {
-        // An unknown name gets the same answer as a wrong password.
-let supervisor = self.find_account().await?;
+        let supervisor = self.find_account().await?;
         let held = self
             .daemon
             .target(held)
@@ -221,7 +220,12 @@ let supervisor = self.find_account().await?;
     }
 
     /// Counts, audits and words an outcome. Only one that `is_at_lock` bears on a challenge.
-    pub(super) async fn settle(&self, account: &Account, outcome: Outcome, is_at_lock: bool) -> Reply {
+    pub(super) async fn settle(
+        &self,
+        account: &Account,
+        outcome: Outcome,
+        is_at_lock: bool,
+    ) -> Reply {
         let (daemon, uid) = (self.daemon, account.uid);
         match outcome {
             Outcome::Right(_) | Outcome::Remembered(_) => {
@@ -236,11 +240,17 @@ let supervisor = self.find_account().await?;
                     record.because("offline")
                 });
                 let is_free = daemon.restriction(uid).is_none();
-                if self.route == Route::Device && std::mem::take(&mut daemon.device.ledger.lock().left_locked) { daemon.device.ledger.save(); }
-if is_at_lock && self.is_from_warden() {
-  // The rest of its PAM transaction has a say before the lock opens.
-  *daemon.verified.lock() = Some((self.caller.pid, uid));
-} else if is_at_lock || is_free && self.route == Route::Device { daemon.apply(uid, Event::RightPassword, None); }
+                if self.route == Route::Device
+                    && std::mem::take(&mut daemon.device.ledger.lock().left_locked)
+                {
+                    daemon.device.ledger.save();
+                }
+                if is_at_lock && self.is_from_warden() {
+                    // The rest of its PAM transaction has a say before the lock opens.
+                    *daemon.verified.lock() = Some((self.caller.pid, uid));
+                } else if is_at_lock || is_free && self.route == Route::Device {
+                    daemon.apply(uid, Event::RightPassword, None);
+                }
                 self.named(account, welcome(outcome))
             }
             Outcome::Wrong | Outcome::Withheld => {

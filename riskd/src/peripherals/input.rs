@@ -22,22 +22,31 @@ pub struct Devices {
 impl Devices {
     /// Whether there has been input since the last call, or `None` if nothing could give any.
     pub fn poll(&mut self, paths: &Paths, wanted: &Wanted) -> Option<bool> {
-        let active = self.open.iter_mut().fold(false, |active, device| drain(device) | active);
+        let active = self
+            .open
+            .iter_mut()
+            .fold(false, |active, device| drain(device) | active);
         let folder = paths.at("/dev/input");
-        let changed = fs::metadata(&folder).and_then(|folder| folder.modified()).ok();
+        let changed = fs::metadata(&folder)
+            .and_then(|folder| folder.modified())
+            .ok();
         let situation = (changed, wanted.input, wanted.joystick_muted);
         if self.opened_for.replace(situation) != Some(situation) {
             self.open.clear();
             let files = fs::read_dir(folder).into_iter().flatten().flatten();
             let files = files.filter(|_| wanted.input || wanted.joystick_muted);
-            self.open.extend(files.filter_map(|file| open(&file.path(), wanted).ok().flatten()));
+            self.open
+                .extend(files.filter_map(|file| open(&file.path(), wanted).ok().flatten()));
         }
         (wanted.input && !self.open.is_empty()).then_some(active)
     }
 }
 
 fn open(path: &Path, wanted: &Wanted) -> io::Result<Option<RawDevice>> {
-    let file = File::options().read(true).custom_flags(O_NONBLOCK).open(path)?;
+    let file = File::options()
+        .read(true)
+        .custom_flags(O_NONBLOCK)
+        .open(path)?;
     let mut device = RawDevice::from_fd(file.into())?;
     if wanted.joystick_muted && device.name() == Some(JOYSTICK) {
         return device.grab().map(|()| Some(device));
@@ -47,7 +56,8 @@ fn open(path: &Path, wanted: &Wanted) -> io::Result<Option<RawDevice>> {
 }
 
 fn drain(device: &mut RawDevice) -> bool {
-    let is_input = |kind| [EventType::KEY, EventType::RELATIVE, EventType::ABSOLUTE].contains(&kind);
+    let is_input =
+        |kind| [EventType::KEY, EventType::RELATIVE, EventType::ABSOLUTE].contains(&kind);
     let mut active = false;
     while let Ok(events) = device.fetch_events() {
         active |= events.filter(|event| is_input(event.event_type())).count() > 0;

@@ -30,18 +30,21 @@ impl Peripherals {
         let (wishes, queue) = mpsc::sync_channel::<Wanted>(16);
         let last_input = Arc::<Mutex<Option<Duration>>>::default();
         let shared = Arc::clone(&last_input);
-        std::thread::Builder::new().name("peripherals".into()).spawn(move || {
-            let (mut devices, mut light) = (input::Devices::default(), None);
-            for wanted in queue {
-                // Dark at the start too, if an earlier riskd may have left it lit.
-                if light.replace(wanted.light) != Some(wanted.light) {
-                    matrix::show(&paths, wanted.light);
+        std::thread::Builder::new()
+            .name("peripherals".into())
+            .spawn(move || {
+                let (mut devices, mut light) = (input::Devices::default(), None);
+                for wanted in queue {
+                    // Dark at the start too, if an earlier riskd may have left it lit.
+                    if light.replace(wanted.light) != Some(wanted.light) {
+                        matrix::show(&paths, wanted.light);
+                    }
+                    let activity = devices.poll(&paths, &wanted);
+                    let mut last = shared.lock();
+                    *last = activity
+                        .map(|active| last.filter(|_| !active).unwrap_or_else(clock::uptime));
                 }
-                let activity = devices.poll(&paths, &wanted);
-                let mut last = shared.lock();
-                *last = activity.map(|active| last.filter(|_| !active).unwrap_or_else(clock::uptime));
-            }
-        })?;
+            })?;
         Ok(Self { wishes, last_input })
     }
 

@@ -9,8 +9,7 @@
 mod administrator;
 mod bus;
 mod installation;
-#[expect(unsafe_code, reason = "the edge to libpam")]
-mod libpam;
+
 mod logind;
 pub mod motion;
 mod pam;

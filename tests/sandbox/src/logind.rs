@@ -44,6 +44,7 @@ impl Logind {
                 remote,
                 active: remote,
                 locked: false,
+                locked_hint: false,
                 started_us: started.as_micros().try_into()?,
             };
             let (id, path) = (session.id.clone(), path("session", &session.id));
@@ -94,6 +95,27 @@ impl Logind {
         Ok(block_on(async {
             self.manager.get().await.unlock_session(id).await
         })?)
+    }
+
+    /// Emits Lock, as `loginctl lock-session` does.
+    pub fn lock(&self, id: &str) -> Result<()> {
+        Ok(block_on(async {
+            self.manager.get().await.lock_session(id).await
+        })?)
+    }
+
+    /// The session's LockedHint.
+    pub fn is_marked_locked(&self, id: &str) -> Result<bool> {
+        block_on(async {
+            Ok(self
+                .manager
+                .get()
+                .await
+                .session(id)?
+                .get()
+                .await
+                .locked_hint)
+        })
     }
 
     /// Whether the session's last signal was Lock.
@@ -165,6 +187,7 @@ struct Session {
     remote: bool,
     active: bool,
     locked: bool,
+    locked_hint: bool,
     started_us: u64,
 }
 
@@ -222,6 +245,27 @@ impl Session {
     #[zbus(property)]
     fn timestamp_monotonic(&self) -> u64 {
         self.started_us
+    }
+
+    /// None, so that riskd never looks for a console.
+    #[zbus(property, name = "VTNr")]
+    fn vt(&self) -> u32 {
+        0
+    }
+
+    #[zbus(property)]
+    fn locked_hint(&self) -> bool {
+        self.locked_hint
+    }
+
+    #[zbus(name = "SetLockedHint")]
+    async fn mark(
+        &mut self,
+        locked: bool,
+        #[zbus(signal_emitter)] emitter: SignalEmitter<'_>,
+    ) -> fdo::Result<()> {
+        self.locked_hint = locked;
+        Ok(self.locked_hint_changed(&emitter).await?)
     }
 
     #[zbus(signal)]

@@ -1,8 +1,10 @@
 //! PAM transactions, as `login` or `sudo` would run them, on a stack of the sandbox's own.
 
-use crate::libpam::{Handle, Item, Script, Stage};
 use crate::process::built;
 use anyhow::Result;
+use libpam::{Handle, Item, Person, Stage};
+use protocol::Secret;
+use std::collections::VecDeque;
 use std::ffi::CString;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
@@ -86,25 +88,49 @@ pub fn write_stack(folder: &Path, socket: &Path) -> Result<()> {
     Ok(fs::write(folder.join("other"), stack.concat())?)
 }
 
+/// Records what is said, and answers prompts in order. A prompt too many fails the conversation.
+#[derive(Default)]
+struct Script {
+    answers: VecDeque<Secret>,
+    prompts: Vec<String>,
+    messages: Vec<String>,
+}
+
+impl Person for Script {
+    fn ask(&mut self, prompt: String, _: bool) -> Option<Secret> {
+        self.prompts.push(prompt);
+        self.answers.pop_front()
+    }
+
+    fn tell(&mut self, message: String) {
+        self.messages.push(message);
+    }
+}
+
 /// One PAM handle, from `pam_start` to `pam_end`.
-pub struct Transaction(Handle);
+pub struct Transaction(Handle<Script>);
 
 impl Transaction {
     /// Begins one on the stack in `folder`, from any thread.
     pub fn start(folder: &Path, service: &str, user: &str) -> Result<Self> {
         let folder = CString::new(folder.as_os_str().as_bytes())?;
-        Handle::start(&folder, &CString::new(service)?, &CString::new(user)?).map(Self)
+        Ok(Self(Handle::start(
+            Some(&folder),
+            service,
+            user,
+            Script::default(),
+        )?))
     }
 
     /// Sets PAM_RHOST. The name is only a label: nothing connects to it.
     pub fn from_host(mut self, host: &str) -> Result<Self> {
-        self.0.set(Item::RemoteHost, &CString::new(host)?)?;
+        self.0.set(Item::RemoteHost, host)?;
         Ok(self)
     }
 
     /// Sets PAM_RUSER.
     pub fn requested_by(mut self, user: &str) -> Result<Self> {
-        self.0.set(Item::RequestingUser, &CString::new(user)?)?;
+        self.0.set(Item::RequestingUser, user)?;
         Ok(self)
     }
 
@@ -134,12 +160,9 @@ impl Transaction {
     }
 
     fn run(&mut self, stage: Stage, answers: &[&str]) -> Result<Outcome> {
-        let answers = answers.iter().map(|answer| CString::new(*answer));
-        let script = Script {
-            answers: answers.collect::<Result<_, _>>()?,
-            ..Script::default()
-        };
-        let (code, mut script) = self.0.run(stage, script);
+        self.0.person().answers = answers.iter().map(|&answer| answer.into()).collect();
+        let code = self.0.run(stage);
+        let mut script = std::mem::take(&mut *self.0.person());
         // pam_debug announces the code that it returns.
         script
             .messages
