@@ -174,13 +174,13 @@ fn doctor_names_what_is_wrong_with_the_system() -> Result<()> {
             "etc/lightdm/lightdm.conf",
             "autologin-user=local1",
             "autologin is on",
-            "Remove the autologin",
+            "riskctl setup",
         ),
         (
             "etc/sudoers.d/nopasswd",
             "local1 ALL=(ALL) NOPASSWD: ALL",
             "passwordless sudo",
-            "visudo",
+            "a password",
         ),
     ] {
         write(&sandbox, file, text)?;

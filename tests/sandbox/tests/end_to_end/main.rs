@@ -6,12 +6,14 @@
 mod account_state;
 
 mod configuration;
+mod device_setup;
 mod directory;
 mod doctor;
 mod failover;
 mod groups;
 mod guessing;
 mod levels;
+mod lock_screen;
 mod module;
 mod offline;
 mod password_policy;

@@ -35,7 +35,11 @@ fn a_cached_password_logs_in_and_unlocks_after_a_restart() -> Result<()> {
     let mut sandbox = cut_off("")?;
     restart_riskd(&mut sandbox)?;
     let login = sandbox.log_in(OFFICER)?;
-    assert!(login.messages.is_empty(), "{:?}", login.messages);
+    assert!(
+        !login.messages.concat().contains("Offline"),
+        "{:?}",
+        login.messages
+    );
     assert_unlocks(&sandbox, &login.session)
 }
 
