@@ -8,17 +8,13 @@ const LOCKOUT: &str = "pwdLockout: TRUE\npwdMaxFailure: 3\npwdLockoutDuration: 3
 type Revocation = fn(&Slapd) -> Result<()>;
 
 /// Each way to take the officer's account away, and a word of what they are then told.
-const REVOCATIONS: [(Revocation, &str); 5] = [
+const REVOCATIONS: [(Revocation, &str); 4] = [
     (disable, "disabled"),
     (|slapd| slapd.delete(ENTRY), "no longer"),
     (|slapd| slapd.set(ENTRY, "shadowExpire", &["1"]), "expired"),
     (
         |slapd| slapd.set(ENTRY, "pwdEndTime", &[&ago(DAY)]),
         "expired",
-    ),
-    (
-        |slapd| slapd.set(ENTRY, "pwdStartTime", &[&ago(-DAY)]),
-        "not valid yet",
     ),
 ];
 
@@ -140,5 +136,21 @@ fn a_lockout_refuses_logins_for_its_duration_and_locks_no_session() -> Result<()
         .set(ENTRY, "pwdAccountLockedTime", &[&ago(2 * HOUR)])?;
     assert_eq!(key_login(&sandbox, OFFICER)?.code, Code::Success);
     assert_eq!(right_password(&sandbox, OFFICER)?, Code::Success);
+    Ok(())
+}
+
+#[test]
+fn a_start_date_ahead_of_the_clock_refuses_logins_but_revokes_nothing() -> Result<()> {
+    let sandbox = device()?;
+    sandbox.log_in(OFFICER)?;
+    await_cached(&sandbox, UID, true)?;
+    sandbox.slapd.set(ENTRY, "pwdStartTime", &[&ago(-DAY)])?;
+    assert_told(
+        &key_login(&sandbox, OFFICER)?,
+        Code::PermDenied,
+        "not valid yet",
+    );
+    assert_eq!(standing(&sandbox, OFFICER)?, LOW);
+    assert!(verifier(&sandbox, UID)?.is_some());
     Ok(())
 }
