@@ -80,6 +80,20 @@ mod tests {
         assert_eq!(domain.id(&binary(&[21, 1, 2, 3, 1104])[..25]), None);
     }
 
+    /// What sssd 2.10 with `ldap_id_mapping` gave for a Samba domain with this SID.
+    #[test]
+    fn ids_are_those_that_sssd_maps() {
+        let domain = Domain::new(&binary(&[21, 1111111111, 2222222222, 3333333333])).unwrap();
+        for (rid, id) in [
+            (500, 1940600500),
+            (513, 1940600513),
+            (1102, 1940601102),
+            (412345, 1009412345),
+        ] {
+            assert_eq!(domain.id_of_rid(rid), Some(id));
+        }
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
