@@ -1,4 +1,4 @@
-//! The two C calls that no dependency wraps.
+//! The C calls that no dependency wraps.
 
 use nix::libc;
 use protocol::Secret;
@@ -44,6 +44,12 @@ pub fn clock_is_synchronised() -> bool {
     // SAFETY: `state` is writable, and with no mode bits set the call only reads.
     let result = unsafe { libc::adjtimex(&mut state) };
     result >= 0 && state.maxerror < 16_000_000
+}
+
+/// Gives freed memory back to the system. glibc would keep what a burst of logins had needed.
+pub fn release_free_memory() {
+    // SAFETY: it has no precondition, and touches only memory that is free.
+    unsafe { libc::malloc_trim(0) };
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Starts everything, and keeps systemd's watchdog fed.
 
 use crate::daemon::Daemon;
-use crate::{Paths, bus, disk, listener, logging, login, userdb};
+use crate::{Paths, bus, disk, ffi, listener, logging, login, userdb};
 use anyhow::{Context, anyhow};
 use nix::fcntl::{Flock, FlockArg};
 use sd_notify::NotifyState;
@@ -70,6 +70,7 @@ async fn serve(paths: Paths) -> anyhow::Result<()> {
             _ = ticks.tick() => {
                 let _ = sd_notify::notify(&[NotifyState::Watchdog]);
                 daemon.tick(std::mem::replace(&mut last_tick, Instant::now()).elapsed());
+                ffi::release_free_memory();
             }
             Some((uid, event)) = events.recv() => drop(daemon.apply(uid, event, None)),
             _ = hangup.recv() => drop(daemon.reload()),
