@@ -5,7 +5,7 @@ use super::{Identity, PATIENCE, Realm};
 use crate::directory::{Fault, Group, Health, Key, is_valid_name};
 use parking_lot::Mutex;
 use protocol::Uid;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -119,25 +119,27 @@ impl Realm {
         unix_group(&group, &local, self.settings())
     }
 
-    /// The users in a Unix group, which may be a local one that rules grant.
-    pub async fn members(self: &Arc<Self>, name: &str) -> Vec<String> {
-        let listed = self.listed_members(name).await.unwrap_or_default();
-        let (local, identities) = (self.device.local.accounts(), self.identities());
-        // What we know of a user outranks a list that may be older.
-        let known = self
-            .device
-            .cache
-            .select(|known| Some(known.user.name.clone()));
-        let known: std::collections::HashSet<_> =
-            known.iter().map(|name| name.to_lowercase()).collect();
-        let others = listed.split_terminator(',');
-        let others =
-            others.filter(|name| !known.contains(&name.to_lowercase()) && !local.claims_user(name));
-        let own = identities
-            .into_iter()
-            .filter(|identity| identity.memberships().any(|group| group == name));
-        own.map(|identity| identity.user.name)
-            .chain(others.map(String::from))
+    /// The users in memory who are in a Unix group, which may be a local one that rules grant.
+    pub fn known_members(&self, name: &str) -> Vec<String> {
+        let identities = self.identities().into_iter();
+        identities
+            .filter(|identity| identity.memberships().any(|group| group == name))
+            .map(|identity| identity.user.name)
+            .collect()
+    }
+
+    /// The rest of a group's members. What we know of a user outranks a list that may be older.
+    pub async fn other_members(self: &Arc<Self>, name: &str) -> Vec<String> {
+        let Some(listed) = self.listed_members(name).await else {
+            return Vec::new();
+        };
+        let (cache, local) = (&self.device.cache, self.device.local.accounts());
+        let known = cache.select(|known| Some(known.user.name.to_lowercase()));
+        let known = HashSet::<_>::from_iter(known);
+        listed
+            .split_terminator(',')
+            .filter(|name| !known.contains(&name.to_lowercase()) && !local.claims_user(name))
+            .map(String::from)
             .collect()
     }
 

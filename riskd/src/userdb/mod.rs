@@ -121,8 +121,7 @@ async fn answer(daemon: &Daemon, call: &Call, caller: Caller) -> Result<Vec<Stri
 /// systemd adds the drop-ins to this answer, so it holds only what they lack.
 async fn memberships(realm: &Arc<Realm>, drop_ins: &DropIns, wanted: &Parameters) -> Vec<String> {
     let reply = |user: &str, group: &str| {
-        let pair = || json!({ "userName": user, "groupName": group }).to_string();
-        (!drop_ins.has_membership(user, group)).then(pair)
+        (!drop_ins.has_membership(user, group)).then(|| records::membership(user, group))
     };
     match (&wanted.user_name, &wanted.group_name) {
         (Some(user), only) => {
@@ -134,12 +133,14 @@ async fn memberships(realm: &Arc<Realm>, drop_ins: &DropIns, wanted: &Parameters
                 .filter(|group| only.as_ref().is_none_or(|only| only == *group));
             groups.filter_map(|group| reply(user, group)).collect()
         }
-        (None, Some(group)) => realm
-            .members(group)
-            .await
-            .iter()
-            .filter_map(|user| reply(user, group))
-            .collect(),
+        (None, Some(group)) => {
+            // There may be thousands of these, and none of them has a drop-in.
+            let others = realm.other_members(group).await;
+            let others = others.iter().map(|user| records::membership(user, group));
+            let known = realm.known_members(group);
+            let known = known.iter().filter_map(|user| reply(user, group));
+            known.chain(others).collect()
+        }
         (None, None) => Vec::new(),
     }
 }
@@ -148,7 +149,16 @@ fn encode(replies: &[String], more: bool) -> String {
     let count = if more { replies.len() } else { 1 };
     let numbered = replies.iter().zip((0..count).rev());
     numbered
-        .map(|(reply, left)| format!("{{\"parameters\":{reply},\"continues\":{}}}\0", left > 0))
+        .flat_map(|(reply, left)| {
+            let continues = if left > 0 { "true" } else { "false" };
+            [
+                "{\"parameters\":",
+                reply,
+                ",\"continues\":",
+                continues,
+                "}\0",
+            ]
+        })
         .collect()
 }
 
