@@ -21,9 +21,10 @@ class Image:
     layers: tuple[Path, ...] = ()
 
     @classmethod
-    def bootstrap(cls, suite: str, packages: list[str]) -> Self:
+    def bootstrap(cls, suite: str, packages: list[str], *options: str) -> Self:
+        """`options` are mmdebstrap's."""
         command = [str(HERE / "../../packaging/rootfs"), suite, ",".join(sorted(packages))]
-        return cls(Path(subprocess.check_output(command, text=True).strip()))
+        return cls(Path(subprocess.check_output([*command, *options], text=True).strip()))
 
 
 class Container:

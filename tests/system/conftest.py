@@ -1,13 +1,17 @@
-"""Each test boots its own copy of one of three disks, which are built on one another."""
+"""Each test boots its own copy of a disk that is prepared once."""
 
 import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 import pytest
 
 from bed.container import HERE, Image
 from bed.device import DEB, PACKAGES, SENSOR, Device
+from bed.domain import DomainDevice, image_with_samba
+
+D = TypeVar("D", bound=Device)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -42,8 +46,18 @@ def protected_image(installed_image: Image) -> Iterator[Image]:
         yield device.snapshot()
 
 
-def boot(image: Image) -> Iterator[Device]:
-    with Device(image) as device:
+@pytest.fixture(scope="session")
+def domain_image(pytestconfig: pytest.Config) -> Iterator[Image]:
+    with DomainDevice(image_with_samba(pytestconfig.option.suite)) as device:
+        for script in ("provision", "provision-samba"):
+            device.run("bash", (HERE / script).read_bytes())
+        device.write(DEB, pytestconfig.option.deb.read_bytes())
+        device.run(f"dpkg --install {DEB}")
+        yield device.snapshot()
+
+
+def boot(device: D) -> Iterator[D]:
+    with device:
         yield device
         # pytest shows this only when the test fails.
         logins = "SYSLOG_FACILITY=10 + _SYSTEMD_UNIT=riskd.service + UNIT=riskd.service"
@@ -53,19 +67,27 @@ def boot(image: Image) -> Iterator[Device]:
 @pytest.fixture
 def stock(stock_image: Image) -> Iterator[Device]:
     """A device without riskauth."""
-    yield from boot(stock_image)
+    yield from boot(Device(stock_image))
 
 
 @pytest.fixture
 def installed(installed_image: Image) -> Iterator[Device]:
     """A device with the package, before `riskctl setup`."""
-    yield from boot(installed_image)
+    yield from boot(Device(installed_image))
 
 
 @pytest.fixture
 def device(protected_image: Image) -> Iterator[Device]:
     """A device set up with the directory, a FIFO for a sensor, and chief as supervisor."""
-    yield from boot(protected_image)
+    yield from boot(Device(protected_image))
+
+
+@pytest.fixture
+def member(domain_image: Image) -> Iterator[DomainDevice]:
+    """A device that has just been set up with Active Directory, and has met nobody."""
+    for device in boot(DomainDevice(domain_image)):
+        device.join()
+        yield device
 
 
 @pytest.fixture(params=["officer", "clerk"], ids=["directory", "local"])
