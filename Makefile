@@ -6,7 +6,7 @@ SUITE ?= trixie
 VENV := target/venv
 SCRIPTS = $(shell git grep --untracked -lE '^.!.*[/ ](ba)?sh$$' -- ':!*.md')
 
-.PHONY: demo test lint test-system deb tools
+.PHONY: demo test lint test-system bench deb tools
 
 demo: tools
 	cargo build -p riskd -p riskctl -p pam_riskauth
@@ -27,6 +27,10 @@ test-system: deb $(VENV)/installed
 	cargo build --workspace
 	$(VENV)/bin/pytest tests/system --suite=$(SUITE) --deb=dist/riskauth_$(VERSION)_$(ARCH).deb \
 		--simulate=target/debug/simulate $(if $(ONLY),-k "$(ONLY)")
+
+bench: deb $(VENV)/installed
+	PYTHONPATH=tests $(VENV)/bin/python -m bench --suite=$(SUITE) \
+		--deb=dist/riskauth_$(VERSION)_$(ARCH).deb $(if $(ONLY),--only $(ONLY))
 
 deb:
 	packaging/build-deb $(VERSION) $(ARCH)

@@ -1,0 +1,1 @@
+"""Benchmarks: riskauth beside nslcd and sssd, in one container. See docs/performance.md."""
