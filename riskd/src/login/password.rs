@@ -213,6 +213,7 @@ impl Inquiry<'_> {
         let circumstances = Circumstances {
             route: self.route,
             unlocking: self.ends_challenge() && device.sessions.is_logged_in_locally(account.uid),
+            challenged: self.daemon.restriction(account.uid).is_some(),
             elevating: self.purpose == Purpose::Elevation,
             wrong_in_a_row: device.ledger.lock().guesses.count(account.uid, self.route),
         };

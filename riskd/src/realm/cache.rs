@@ -42,6 +42,14 @@ impl Known {
         self.verifier.is_some() || self.unhashed.is_some()
     }
 
+    /// Whether the directory has another password than the one that is kept.
+    pub fn is_password_replaced(&self) -> bool {
+        let verifier = self.verifier.as_ref().filter(|_| self.unhashed.is_none());
+        verifier.is_some_and(|verifier| {
+            verifier.password_changed != self.user.validity.password_changed
+        })
+    }
+
     pub fn forget_password(&mut self) {
         (self.verifier, self.unhashed) = (None, None);
     }

@@ -32,9 +32,7 @@ impl Realm {
             _ if known.must_change => return Err("the password must be changed"),
             (Some(_), _) => Duration::ZERO,
             (None, None) => return Err("this device holds no recent password for the account"),
-            (None, Some(verifier))
-                if verifier.password_changed != known.user.validity.password_changed =>
-            {
+            _ if known.is_password_replaced() => {
                 return Err("the password has changed since it was last used here");
             }
             (None, Some(verifier)) => self.device.ledger.now().saturating_sub(verifier.confirmed),

@@ -19,6 +19,8 @@ pub struct Circumstances {
     pub route: Route,
     /// It would open a session that is running on this device.
     pub unlocking: bool,
+    /// It would end a challenge.
+    pub challenged: bool,
     /// It is for sudo or the like.
     pub elevating: bool,
     pub wrong_in_a_row: u32,
@@ -51,7 +53,7 @@ impl Realm {
             return outcome;
         }
         let online =
-            Arc::clone(self).check_online(identity.clone(), password.clone(), circumstances.route);
+            Arc::clone(self).check_online(identity.clone(), password.clone(), circumstances);
         let mut online = tokio::spawn(online);
         let prompt = self.promptly(&mut online, PATIENCE).await;
         if let Some(Ok(outcome)) = prompt {
@@ -165,8 +167,9 @@ impl Realm {
         self: Arc<Self>,
         usual: Identity,
         password: Secret,
-        route: Route,
+        circumstances: Circumstances,
     ) -> Result<Outcome, Fault> {
+        let route = circumstances.route;
         let (uid, key) = (usual.user.uid, Key::Name(usual.user.name.clone()));
         let unanswered = || {
             self.count_forwarded(uid, route);
@@ -200,7 +203,7 @@ impl Realm {
         let bar = identity.bar().filter(|&bar| !is_outranked(bar));
         Ok(match (bar, bind) {
             (Some(Bar::LockedOut), Ok(_)) | (None, Ok(Bind::Barred(Bar::LockedOut))) => {
-                self.locked_out(uid, &password).await
+                self.locked_out(uid, &password, circumstances).await
             }
             (None, Ok(Bind::Barred(bar))) | (Some(bar), Ok(_)) => {
                 if bar.revokes() {
@@ -221,16 +224,20 @@ impl Realm {
         })
     }
 
-    /// The directory no longer tells right from wrong, but a thief's guesses must still count.
-    async fn locked_out(&self, uid: Uid, password: &Secret) -> Outcome {
-        let can_tell = self
-            .device
-            .cache
-            .user(&Key::Id(uid))
-            .is_some_and(|known| known.has_password());
-        match can_tell && !self.remembers(uid, password).await {
-            true => Outcome::Wrong,
-            false => Outcome::Barred(Bar::LockedOut),
+    /// In a lockout the directory judges no password. A thief's guesses must still count, and a
+    /// stranger's, made elsewhere, must not shut an officer out of the session that they are in.
+    async fn locked_out(
+        &self,
+        uid: Uid,
+        password: &Secret,
+        circumstances: Circumstances,
+    ) -> Outcome {
+        let known = self.device.cache.user(&Key::Id(uid)).unwrap_or_default();
+        let is_at_own_lock = circumstances.unlocking && circumstances.challenged;
+        match self.remembers(uid, password).await {
+            false if known.has_password() => Outcome::Wrong,
+            true if is_at_own_lock && !known.is_password_replaced() => Outcome::Right(None),
+            _ => Outcome::Barred(Bar::LockedOut),
         }
     }
 

@@ -154,3 +154,26 @@ fn a_start_date_ahead_of_the_clock_refuses_logins_but_revokes_nothing() -> Resul
     assert!(verifier(&sandbox, UID)?.is_some());
     Ok(())
 }
+
+#[test]
+fn a_lockout_does_not_keep_an_officer_from_ending_a_challenge() -> Result<()> {
+    let sandbox = device()?;
+    sandbox.log_in(OFFICER)?;
+    await_cached(&sandbox, UID, true)?;
+    sandbox
+        .slapd
+        .set(ENTRY, "pwdAccountLockedTime", &[&ago(0)])?;
+    sandbox.riskctl(&["lock", OFFICER])?;
+    assert_told(
+        &sandbox.unlock(OFFICER, "wrong")?,
+        Code::AuthErr,
+        "4 tries left",
+    );
+    assert_eq!(
+        sandbox.unlock(OFFICER, &password_of(OFFICER))?.code,
+        Code::Success
+    );
+    assert_eq!(standing(&sandbox, OFFICER)?, LOW);
+    assert_eq!(right_password(&sandbox, OFFICER)?, Code::PermDenied);
+    Ok(())
+}

@@ -158,3 +158,19 @@ fn report_mode_logs_a_takeover_and_locks_nothing() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn a_logout_is_followed_without_an_error() -> Result<()> {
+    let sandbox = Sandbox::new("")?;
+    let session = sandbox.log_in(OFFICER)?.session;
+    sandbox.logind.close(&session)?;
+    eventually("the logout", || {
+        Ok(sandbox.status()?.users.is_empty().then_some(()))
+    })?;
+    assert!(
+        !sandbox.syslog().contains("logind:"),
+        "{}",
+        sandbox.syslog()
+    );
+    Ok(())
+}

@@ -202,3 +202,34 @@ fn a_password_is_kept_as_argon2id_in_private_files() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_configuration_that_is_missing_or_empty_for_a_while_erases_nothing() -> Result<()> {
+    let sandbox = cut_off("")?;
+    let path = sandbox.path("etc/riskauth/riskauth.toml");
+    let text = std::fs::read(&path)?;
+    std::fs::remove_file(&path)?;
+    let refusal = sandbox.riskctl(&["reload"]).unwrap_err();
+    assert_mentions(&refusal.to_string(), &["is missing"]);
+    for content in [&b""[..], &text] {
+        std::fs::write(&path, content)?;
+        sandbox.riskctl(&["reload"])?;
+    }
+    assert_eq!(right_password(&sandbox, OFFICER)?, Code::Success);
+    Ok(())
+}
+
+#[test]
+fn root_can_lift_the_limit_on_tries_during_a_challenge() -> Result<()> {
+    let sandbox = cut_off("tries = 1")?;
+    sandbox.riskctl(&["lock", OFFICER])?;
+    assert_eq!(
+        try_password(&sandbox, OFFICER, "wrong")?.code,
+        Code::AuthErr
+    );
+    assert_eq!(right_password(&sandbox, OFFICER)?, Code::AuthinfoUnavail);
+    sandbox.riskctl(&["release", OFFICER])?;
+    assert_eq!(standing(&sandbox, OFFICER)?.0, Level::Medium);
+    assert_eq!(right_password(&sandbox, OFFICER)?, Code::Success);
+    Ok(())
+}
