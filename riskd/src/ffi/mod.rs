@@ -48,6 +48,12 @@ pub fn clock_is_synchronised() -> bool {
     result >= 0 && state.maxerror < 16_000_000
 }
 
+/// Gives freed memory back to the system. glibc would keep what a burst of logins had needed.
+pub fn release_free_memory() {
+    // SAFETY: it has no precondition, and touches only memory that is free.
+    unsafe { libc::malloc_trim(0) };
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
