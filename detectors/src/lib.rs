@@ -2,5 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+pub mod linear;
+pub mod logistic;
+pub mod metrics;
 pub mod neighbours;
-pub mod series;
+pub mod whitening;

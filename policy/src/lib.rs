@@ -6,6 +6,7 @@ mod access;
 pub mod config;
 mod engine;
 mod guesses;
+mod replay;
 mod risk;
 mod watch;
 
@@ -13,6 +14,7 @@ pub use access::{Purpose, Refusal, Route};
 pub use config::Config;
 pub use engine::{Decision, Engine, Event, Restriction};
 pub use guesses::Guesses;
+pub use replay::Replay;
 pub use watch::{Finding, Watch, WatchSettings};
 
 /// Time on the device's own clock, which never goes back and survives reboots.

@@ -5,6 +5,8 @@ const MAX_EVIDENCE: f64 = 4.0;
 /// The doubt at which risk is 1 - 1/e. It is large because overlapping windows of one walk are far
 /// from independent.
 const DOUBT_SCALE: f64 = 35.0;
+/// Three windows overlap each moment.
+const WINDOWS_PER_EVENT: f64 = 3.0;
 /// Each piece of evidence forgives this much doubt, so that weak evidence never adds up.
 const ALLOWANCE: f64 = 0.25;
 /// Doubt stops growing at a risk above 0.9999, so that the owner's return can bring it down.
@@ -22,14 +24,27 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Adds a log-likelihood ratio that the owner is present.
-    pub fn add(&mut self, evidence: f64) {
+    /// The tally of one event, whose evidence is no window among many like it.
+    pub fn of_event(evidence: f64) -> Self {
+        Self {
+            doubt: (-evidence * WINDOWS_PER_EVENT).max(0.0),
+            support: 0.0,
+        }
+    }
+
+    /// Makes the risk at least this.
+    pub fn raise_to(&mut self, risk: f64) {
+        self.doubt = self.doubt.max(0.01 - DOUBT_SCALE * (1.0 - risk).ln());
+    }
+
+    /// Adds a log-likelihood ratio that the owner is present, `weight` times.
+    pub fn add(&mut self, evidence: f64, weight: f64) {
         if evidence.is_nan() {
             return;
         }
         let evidence = evidence.clamp(-MAX_EVIDENCE, MAX_EVIDENCE);
-        self.doubt = (self.doubt - evidence - ALLOWANCE).clamp(0.0, MAX_DOUBT);
-        self.support = (self.support + evidence).clamp(0.0, CONVINCING);
+        self.doubt = (self.doubt - weight * (evidence + ALLOWANCE)).clamp(0.0, MAX_DOUBT);
+        self.support = (self.support + weight * evidence).clamp(0.0, CONVINCING);
     }
 
     /// The risk in [0, 1].
@@ -67,7 +82,7 @@ mod tests {
         let mut tally = Tally::default();
         evidence
             .into_iter()
-            .for_each(|evidence| tally.add(evidence));
+            .for_each(|evidence| tally.add(evidence, 1.0));
         tally
     }
 

@@ -32,6 +32,8 @@ pub enum Mode {
 pub enum Signal {
     /// How the device moves.
     Motion,
+    /// Sudden changes of pressure and humidity.
+    Surroundings,
 }
 
 /// Why a level changed.
@@ -40,6 +42,8 @@ pub enum Signal {
 pub enum Reason {
     /// The motion signal points to someone else.
     Motion,
+    /// The device was torn away, and carried off at a run.
+    Snatch,
     /// Several signals point to someone else.
     SignalsAgree,
     /// A working sensor vanished.
@@ -72,20 +76,13 @@ pub enum Reason {
 
 impl Signal {
     /// Every signal, in the order that `status` lists them.
-    pub const ALL: [Self; 1] = [Self::Motion];
+    pub const ALL: [Self; 2] = [Self::Motion, Self::Surroundings];
 
     /// What it measures, as its user is told.
     pub fn measures(self) -> &'static str {
         match self {
             Self::Motion => "how you move",
-        }
-    }
-}
-
-impl From<Signal> for Reason {
-    fn from(signal: Signal) -> Self {
-        match signal {
-            Signal::Motion => Self::Motion,
+            Self::Surroundings => "the air around it",
         }
     }
 }
@@ -103,6 +100,7 @@ impl Reason {
     pub fn explanation(self) -> &'static str {
         match self {
             Self::Motion => "the device is not moving as it does with its owner",
+            Self::Snatch => "the device seems to have been snatched",
             Self::SignalsAgree => "several signs point to someone else",
             Self::SensorLost => "a sensor stopped working",
             Self::Unconfirmed => "it has been a while since the last password",

@@ -3,6 +3,7 @@
 use crate::{Paths, disk};
 use anyhow::{Context, anyhow, ensure};
 use policy::Config;
+use signals::motion::Population;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,6 +13,8 @@ pub(crate) struct Settings {
     pub config: Arc<Config>,
     /// Whether `riskctl setup` has run. Until it has, riskd measures and decides nothing.
     pub enabled: bool,
+    /// The motion model that it names. None is loaded while protection is off.
+    pub population: Option<Arc<Population>>,
     /// Why the file is not the one in force.
     pub error: Option<String>,
 }
@@ -32,9 +35,13 @@ impl Settings {
     pub fn last_good(paths: &Paths) -> Self {
         let text: Option<String> = disk::load(&last_good(paths));
         let config = text.and_then(|text| Config::parse(&text).ok());
+        let enabled = config.is_some() && paths.enabled().exists();
+        let config = config.unwrap_or_default();
         Self {
-            enabled: config.is_some() && paths.enabled().exists(),
-            config: Arc::new(config.unwrap_or_default()),
+            enabled,
+            population: enabled
+                .then(|| population(&config).unwrap_or_else(|_| Population::shipped())),
+            config: Arc::new(config),
             error: None,
         }
     }
@@ -50,26 +57,50 @@ impl Settings {
                 path.display()
             );
             let text = read_text(&path)?;
-            Ok((parse(&text, &path)?, text))
+            let config = parse(&text, &path)?;
+            Ok((
+                enabled.then(|| population(&config)).transpose()?,
+                config,
+                text,
+            ))
         };
         match load() {
-            Ok((config, text)) => {
+            Ok((population, config, text)) => {
                 if enabled && !(self.enabled && config == *self.config) {
                     disk.save(last_good(paths), &text);
                 }
                 Self {
                     config: Arc::new(config),
                     enabled,
+                    population,
                     error: None,
                 }
             }
             Err(error) => Self {
                 config: Arc::clone(&self.config),
+                population: self.population.clone(),
                 enabled: enabled && self.enabled,
                 error: Some(format!("{error:#}")),
             },
         }
     }
+}
+
+fn population(config: &Config) -> anyhow::Result<Arc<Population>> {
+    config
+        .learning
+        .population
+        .as_deref()
+        .map_or_else(|| Ok(Population::shipped()), read_population)
+}
+
+/// Reads a motion model that `riskctl fit` wrote.
+pub fn read_population(path: &Path) -> anyhow::Result<Arc<Population>> {
+    let bytes = disk::read(path, Population::MAX_BYTES as u64)?
+        .with_context(|| format!("{} does not exist", path.display()))?;
+    Ok(Population::from_bytes(&bytes)
+        .with_context(|| path.display().to_string())?
+        .into())
 }
 
 fn last_good(paths: &Paths) -> PathBuf {

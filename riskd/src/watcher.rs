@@ -3,10 +3,11 @@
 use crate::disk::{self, Disk};
 use crate::{Paths, sensors};
 use parking_lot::Mutex;
-use policy::{Decision, Event, Watch, WatchSettings};
+use policy::{Decision, Event, Moment, Watch, WatchSettings};
 use protocol::status::{SensorState, SensorStatus, WatchStatus};
-use protocol::{Level, Mode, Reason, Uid};
+use protocol::{Level, Reason, Uid};
 use signals::Profile;
+use signals::motion::Population;
 use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, mpsc};
@@ -24,7 +25,9 @@ pub enum Command {
     /// Read these sensors, or none.
     Sensors(Option<sensors::Settings>),
     /// This user is at the device.
-    Follow(Uid, WatchSettings),
+    Follow(Uid, WatchSettings, Moment),
+    /// Judge by this model. A user who is being watched starts afresh.
+    Population(Arc<Population>),
     /// Nobody is, but the last user may come back, and finds their risk as they left it.
     Pause,
     /// The last user has gone.
@@ -57,6 +60,7 @@ struct Worker {
     snapshot: Arc<Mutex<Snapshot>>,
     sensors: Option<(sensors::Settings, sensors::Sensors)>,
     watch: Option<(Uid, Watch)>,
+    population: Option<Arc<Population>>,
     present: bool,
     wants_readings: bool,
     last_password: Option<(Uid, Instant)>,
@@ -80,6 +84,7 @@ impl Watcher {
             snapshot: Arc::clone(&snapshot),
             sensors: None,
             watch: None,
+            population: None,
             present: false,
             wants_readings: false,
             last_password: None,
@@ -116,24 +121,29 @@ impl Worker {
     fn obey(&mut self, command: Command) {
         match command {
             Command::Sensors(settings) => self.use_sensors(settings),
-            Command::Follow(uid, settings) => self.follow(uid, settings),
+            Command::Follow(uid, settings, now) => self.follow(uid, settings, now),
+            Command::Population(population) => {
+                if self
+                    .population
+                    .replace(Arc::clone(&population))
+                    .is_some_and(|old| old != population)
+                {
+                    self.leave()
+                }
+            }
             Command::Pause => self.present = false,
             Command::Leave => self.leave(),
             Command::PasswordVerified(uid) => match self.watch_of(uid) {
                 Some(watch) => watch.password_verified(),
                 None => self.last_password = Some((uid, Instant::now())),
             },
-            Command::Decided(uid, decision) => {
-                match (self.watch_of(uid), decision.mode, decision.level) {
-                    (Some(watch), Mode::Report, _) => watch.acquit(),
-                    (Some(watch), _, Level::Medium) => watch.challenged(),
-                    (Some(watch), _, Level::High) => watch.held(),
-                    _ => drop(
-                        self.last_password
-                            .take_if(|(who, _)| *who == uid && decision.level != Level::Low),
-                    ),
-                }
-            }
+            Command::Decided(uid, decision) => match self.watch_of(uid) {
+                Some(watch) => watch.decided(decision),
+                None => drop(
+                    self.last_password
+                        .take_if(|(who, _)| *who == uid && decision.level != Level::Low),
+                ),
+            },
             Command::Forget(uid) => {
                 self.watch.take_if(|(watched, _)| *watched == uid);
                 self.disk.put(self.paths.profile(uid), None);
@@ -170,17 +180,23 @@ impl Worker {
             .map(|(_, watch)| watch)
     }
 
-    fn follow(&mut self, uid: Uid, settings: WatchSettings) {
+    fn follow(&mut self, uid: Uid, settings: WatchSettings, now: Moment) {
         self.wants_readings = !settings.signals.is_empty();
         if let Some(watch) = self.watch_of(uid) {
             watch.reconfigure(settings);
+            watch.set_time(now);
         } else {
             self.leave();
             self.disk.flush_blocking();
             let profile = disk::load_with(&self.paths.profile(uid), |bytes| {
                 Ok(Profile::from_bytes(bytes)?)
             });
-            let mut watch = Watch::new(profile.unwrap_or_default(), settings);
+            let mut watch = Watch::new(
+                profile.unwrap_or_default(),
+                self.population.clone().unwrap_or_default(),
+                settings,
+            );
+            watch.set_time(now);
             if self
                 .last_password
                 .take_if(|(who, when)| *who == uid && when.elapsed() < LOGIN_TAKES)

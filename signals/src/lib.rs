@@ -3,13 +3,12 @@
 //! Evidence is a log-likelihood ratio that the owner is present: positive for the owner, negative
 //! for someone else, and 0 when a signal knows nothing.
 
-#![forbid(unsafe_code)]
-
 pub mod motion;
 mod profile;
 mod reading;
 pub mod recording;
 pub mod simulated;
+pub mod surroundings;
 
 pub use profile::{Profile, ProfileError};
 pub use reading::{MOTION_RATE_HZ, Motion, Reading, Surroundings};

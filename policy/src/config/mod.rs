@@ -101,6 +101,8 @@ pub struct Learning {
     /// How long an unused profile is kept.
     #[serde(deserialize_with = "duration")]
     pub expire_after: Duration,
+    /// A motion model from `riskctl fit`, in place of the shipped one.
+    pub population: Option<PathBuf>,
 }
 
 /// Where readings come from.
@@ -288,6 +290,7 @@ impl Default for Learning {
         Self {
             after_password: minutes(3),
             expire_after: minutes(90 * 24 * 60),
+            population: None,
         }
     }
 }

@@ -21,6 +21,7 @@ fn the_values_that_the_shipped_file_shows_are_the_defaults() {
     // These have no default, so the file shows examples.
     expected.sensors.recording = shown.sensors.recording.clone();
     expected.lock.rotation = shown.lock.rotation;
+    expected.learning.population = shown.learning.population.clone();
     expected.groups = shown.groups.clone();
     expected.users = shown.users.clone();
     let (directory, example) = (expected.directory.as_mut(), shown.directory.clone());

@@ -118,6 +118,9 @@ impl Daemon {
                 recording: config.sensors.recording.clone(),
                 speed: config.sensors.speed,
             })));
+        if let Some(population) = settings.population.clone() {
+            self.watcher.send(Command::Population(population));
+        }
         self.follow();
         self.reloaded.notify_one();
 

@@ -49,7 +49,8 @@ impl Daemon {
             self.peripherals.note_input();
         }
         let settings = self.config().watch_for(&account.name, &account.groups);
-        self.watcher.send(Command::Follow(account.uid, settings));
+        self.watcher
+            .send(Command::Follow(account.uid, settings, ledger.now()));
     }
 
     /// Runs every few seconds. `awake` is the time since the last run, less any suspend.

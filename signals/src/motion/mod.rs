@@ -1,9 +1,20 @@
-//! The motion signal: readings to windows, windows to features, features to evidence.
+//! The motion signal: readings to windows, and windows to evidence.
 
-mod features;
+mod fit;
+mod judge;
+mod observer;
+mod population;
+mod resample;
+mod snatch;
 mod template;
 mod window;
 
-pub use features::Features;
-pub use template::Template;
-pub use window::{Observation, Observer};
+pub use fit::FitError;
+pub use judge::Judge;
+pub use observer::{Observation, Observer, windows};
+pub use population::{Population, PopulationError};
+pub use template::{Day, Template};
+pub use window::Window;
+
+/// Acceleration, then rate of turn.
+type Sample = [f32; 6];

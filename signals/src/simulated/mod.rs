@@ -1,5 +1,9 @@
 //! Simulated people, for the demo and the tests. They say nothing about accuracy on real ones.
 
+mod changes;
+
+pub use changes::{Disturbance, turned};
+
 use crate::{MOTION_RATE_HZ, Motion, Reading};
 use fastrand::Rng;
 use std::array::from_fn;
@@ -47,6 +51,33 @@ pub fn walk(person: u64, take: u64) -> impl Iterator<Item = Reading> {
 pub fn rest(take: u64) -> impl Iterator<Item = Reading> {
     let mut noise = Rng::with_seed(take);
     times().map(move |t_s| measure(t_s, [0.0, 0.0, 1.0], [0.0; 3], &mut noise))
+}
+
+/// An endless recording of a snatch: a jerk of 3 to 7 g at `t_s` = 0, and then running.
+pub fn snatch(take: u64) -> impl Iterator<Item = Reading> {
+    let mut thief = Rng::with_seed(take);
+    let (jerk_g, jerk_s) = (
+        5.0 + within(&mut thief, 2.0),
+        0.2 + within(&mut thief, 0.08),
+    );
+    let (step_hz, bounce_g) = (3.0 + within(&mut thief, 0.4), 1.6 + within(&mut thief, 0.5));
+    times().map(move |t_s| {
+        let pull = if t_s < jerk_s {
+            jerk_g * (TAU / 2.0 * t_s / jerk_s).sin()
+        } else {
+            0.0
+        };
+        let phase = TAU * step_hz * t_s;
+        // Between steps a runner is in the air.
+        let up = (1.0 + 1.3 * bounce_g * phase.sin()).max(0.0);
+        let swing = 3.0 * (phase / 2.0).sin();
+        measure(
+            t_s,
+            [pull + 0.3 * phase.cos(), 0.1 * swing, up],
+            [phase.cos(), swing, pull],
+            &mut thief,
+        )
+    })
 }
 
 /// What one axis does over a stride: the amplitude and phase of each harmonic.

@@ -1,0 +1,277 @@
+//! One user's signals and the risk that they add up to. Its time is the readings' own.
+
+mod lesson;
+mod motion;
+#[cfg(test)]
+mod tests;
+
+use crate::risk::{self, Tally};
+use crate::{Decision, Moment};
+use motion::MotionWatch;
+use protocol::status::{SignalState, SignalStatus, WatchStatus};
+use protocol::{Level, Mode, Reason, Signal};
+use signals::motion::{Day, Judge, Population};
+use signals::surroundings::Air;
+use signals::{Profile, Reading};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// How long a change of surroundings weighs.
+const AIR_WEIGHS_S: f64 = 60.0;
+const CONFIRM_EVERY_S: f64 = 60.0;
+
+/// The settings that a [`Watch`] follows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WatchSettings {
+    /// The signals that are on.
+    pub signals: Vec<Signal>,
+    /// The risk that is a challenge.
+    pub medium: f64,
+    /// The risk at which a signal votes for a hold.
+    pub high: f64,
+    /// The votes that are a hold.
+    pub signals_to_hold: usize,
+    /// How long movement teaches after a verified password.
+    pub teach_for: Duration,
+}
+
+impl Default for WatchSettings {
+    fn default() -> Self {
+        Self {
+            signals: Signal::ALL.into(),
+            medium: 0.6,
+            high: 0.9,
+            signals_to_hold: 2,
+            teach_for: Duration::from_secs(180),
+        }
+    }
+}
+
+/// What the signals have found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finding {
+    /// Real evidence for the owner. At most once a minute.
+    Owner,
+    /// The risk has risen to `medium`.
+    Medium(Reason),
+    /// `signals_to_hold` signals have each risen to `high`.
+    High(Reason),
+}
+
+/// Judges and learns the user who has the device.
+#[derive(Clone, Debug)]
+pub struct Watch {
+    settings: WatchSettings,
+    /// As it was last given out to be stored.
+    profile: Profile,
+    motion: MotionWatch,
+    motion_tally: Tally,
+    air: Air,
+    air_tally: Tally,
+    air_weighs_s: f64,
+    level: Level,
+    readings: u64,
+    last_t_s: Option<f64>,
+    confirm_in_s: f64,
+}
+
+impl Watch {
+    /// Starts with no risk. Nothing is learnt before [`Self::password_verified`].
+    pub fn new(profile: Profile, population: Arc<Population>, settings: WatchSettings) -> Self {
+        Self {
+            settings,
+            motion: MotionWatch::new(Judge::new(profile.motion.clone(), population)),
+            profile,
+            motion_tally: Tally::default(),
+            air: Air::default(),
+            air_tally: Tally::default(),
+            air_weighs_s: 0.0,
+            level: Level::Low,
+            readings: 0,
+            last_t_s: None,
+            confirm_in_s: 0.0,
+        }
+    }
+
+    /// Follows new settings. Signals that stay on keep their risk.
+    pub fn reconfigure(&mut self, settings: WatchSettings) {
+        for (signal, tally) in [
+            (Signal::Motion, &mut self.motion_tally),
+            (Signal::Surroundings, &mut self.air_tally),
+        ] {
+            if !settings.signals.contains(&signal) {
+                *tally = Tally::default();
+            }
+        }
+        self.settings = settings;
+    }
+
+    /// Tells it the device's time, by which what is on trial expires.
+    pub fn set_time(&mut self, now: Moment) {
+        self.motion.judge.set_day((now.as_secs() / 86_400) as Day);
+    }
+
+    /// Scores the next reading.
+    pub fn reading(&mut self, reading: &Reading) -> Option<Finding> {
+        self.readings += 1;
+        self.pass_time(reading.t_s);
+        if self.is_on(Signal::Surroundings)
+            && let Some(evidence) = self.air.evidence(reading)
+        {
+            (self.air_tally, self.air_weighs_s) = (Tally::of_event(evidence), AIR_WEIGHS_S);
+        }
+        if self.is_on(Signal::Motion)
+            && self.motion.reading(reading, &mut self.motion_tally)
+            && self.level == Level::Low
+        {
+            self.motion_tally.raise_to(self.settings.medium);
+            self.level = Level::Medium;
+            return Some(Finding::Medium(Reason::Snatch));
+        }
+        self.crossing().or_else(|| self.confirmation())
+    }
+
+    /// The password was given on the device: clears the risk and starts a teaching stretch.
+    pub fn password_verified(&mut self) {
+        self.motion.password_verified(self.level > Level::Low);
+        self.clear_risk();
+        // The time before the password does not belong to the stretch.
+        self.last_t_s = None;
+    }
+
+    /// Acts on what the engine made of a finding.
+    pub fn decided(&mut self, decision: Decision) {
+        match (decision.mode, decision.level) {
+            (Mode::Report, _) => self.acquit(),
+            (_, Level::Medium) => self.challenged(),
+            (_, Level::High) => self.held(),
+            (_, Level::Low) => {}
+        }
+    }
+
+    /// The device was locked: teaching stops, and scoring goes on.
+    pub fn challenged(&mut self) {
+        self.motion.challenged();
+    }
+
+    /// The device is held: the stretch that led to it teaches nothing.
+    pub fn held(&mut self) {
+        self.motion.held();
+    }
+
+    /// Clears the risk without a password. What was in doubt is not learnt, and teaching ends.
+    pub fn acquit(&mut self) {
+        self.motion.acquit();
+        self.clear_risk();
+    }
+
+    /// The risk in [0, 1].
+    pub fn risk(&self) -> f64 {
+        risk::combined(Signal::ALL.into_iter().map(|signal| self.risk_by(signal)))
+    }
+
+    /// What the signals say now.
+    pub fn status(&self) -> WatchStatus {
+        let signals = self.settings.signals.iter().map(|&name| {
+            let learnt = match name {
+                Signal::Motion => self.motion.judge.learnt(),
+                Signal::Surroundings => 1.0,
+            };
+            let state = if learnt < 1.0 {
+                SignalState::Learning
+            } else {
+                SignalState::Active
+            };
+            SignalStatus {
+                name,
+                state,
+                learnt,
+                risk: Some(self.risk_by(name)),
+            }
+        });
+        WatchStatus {
+            risk: Some(self.risk()),
+            readings: self.readings,
+            signals: signals.collect(),
+        }
+    }
+
+    /// The profile, once after each teaching stretch that changed it.
+    pub fn take_changed_profile(&mut self) -> Option<&Profile> {
+        (std::mem::take(&mut self.motion.has_news) && self.update_profile())
+            .then_some(&self.profile)
+    }
+
+    /// The user leaves: the profile, if it has changed since it was last taken.
+    pub fn finish(mut self) -> Option<Profile> {
+        self.motion.finish();
+        self.update_profile().then_some(self.profile)
+    }
+
+    fn update_profile(&mut self) -> bool {
+        let before = std::mem::replace(&mut self.profile.motion, self.motion.judge.template());
+        before != self.profile.motion
+    }
+
+    fn is_on(&self, signal: Signal) -> bool {
+        self.settings.signals.contains(&signal)
+    }
+
+    fn risk_by(&self, signal: Signal) -> f64 {
+        match signal {
+            Signal::Motion => self.motion_tally.risk(),
+            // Owners take lifts too: it only ever adds to a doubt that is there already.
+            Signal::Surroundings => self.air_tally.risk().min(self.motion_tally.risk()),
+        }
+    }
+
+    fn pass_time(&mut self, t_s: f64) {
+        if !t_s.is_finite() {
+            return;
+        }
+        // A step back is a new recording, and takes no time.
+        let step_s = (t_s - self.last_t_s.replace(t_s).unwrap_or(t_s)).max(0.0);
+        self.confirm_in_s -= step_s;
+        self.air_weighs_s -= step_s;
+        if self.air_weighs_s <= 0.0 && self.level == Level::Low {
+            self.air_tally = Tally::default();
+        }
+        self.motion.pass(step_s, self.settings.teach_for);
+    }
+
+    fn clear_risk(&mut self) {
+        (self.motion_tally, self.air_tally, self.level) = Default::default();
+    }
+
+    fn crossing(&mut self) -> Option<Finding> {
+        let risks = Signal::ALL.map(|signal| self.risk_by(signal));
+        let votes = risks
+            .iter()
+            .filter(|&&risk| risk >= self.settings.high)
+            .count();
+        let (level, finding) = if votes >= self.settings.signals_to_hold.max(1) {
+            (
+                Level::High,
+                Some(Finding::High(if votes > 1 {
+                    Reason::SignalsAgree
+                } else {
+                    Reason::Motion
+                })),
+            )
+        } else if risk::combined(risks.into_iter()) >= self.settings.medium {
+            (Level::Medium, Some(Finding::Medium(Reason::Motion)))
+        } else {
+            (Level::Low, None)
+        };
+        let before = std::mem::replace(&mut self.level, level);
+        finding.filter(|_| level > before)
+    }
+
+    fn confirmation(&mut self) -> Option<Finding> {
+        let confirmed = self.motion_tally.take_confirmation();
+        (confirmed && self.level == Level::Low && self.confirm_in_s <= 0.0).then(|| {
+            self.confirm_in_s = CONFIRM_EVERY_S;
+            Finding::Owner
+        })
+    }
+}

@@ -1,0 +1,152 @@
+//! The motion signal within a watch: what each observation weighs, and what it teaches.
+
+use super::lesson::Lesson;
+use crate::risk::Tally;
+use signals::Reading;
+use signals::motion::{Judge, Observation, Observer, Window};
+use std::collections::VecDeque;
+use std::time::Duration;
+
+/// The windows of one posture are nearly copies of each other, so each counts for little.
+const STILL_WEIGHT: f64 = 0.4;
+/// After this many windows at rest, anyone may pick the device up. Then this many count this much.
+const UNATTENDED_WINDOWS: u32 = 30;
+const PICK_UP: (u32, f64) = (15, 1.5);
+/// How much of the stretch before a challenge is put on trial.
+const MAX_DOUBTED: usize = 45;
+
+#[derive(Clone, Debug)]
+pub struct MotionWatch {
+    pub judge: Judge,
+    observer: Observer,
+    lesson: Option<Lesson>,
+    /// Whether a lesson has ended since this was last cleared.
+    pub has_news: bool,
+    /// The latest windows since the doubt was last nil, until a lock.
+    doubted: VecDeque<Window>,
+    is_locked: bool,
+    resting: u32,
+    since_pick_up: Option<u32>,
+}
+
+impl MotionWatch {
+    pub fn new(judge: Judge) -> Self {
+        Self {
+            judge,
+            observer: Observer::default(),
+            lesson: None,
+            has_news: false,
+            doubted: VecDeque::new(),
+            is_locked: false,
+            resting: 0,
+            since_pick_up: None,
+        }
+    }
+
+    pub fn pass(&mut self, step_s: f64, teach_for: Duration) {
+        if let Some(lesson) = &mut self.lesson {
+            lesson.pass(step_s, teach_for, &self.judge);
+        }
+        if self.lesson.as_ref().is_some_and(Lesson::is_settled) {
+            self.keep_lesson();
+        }
+    }
+
+    /// Adds a reading's evidence to the tally, and says whether it completes a snatch.
+    pub fn reading(&mut self, reading: &Reading, tally: &mut Tally) -> bool {
+        match self.observer.observe(reading) {
+            Some(Observation::Snatch) => return true,
+            Some(Observation::Held(window)) => self.window(window, tally),
+            Some(Observation::Rest) => self.resting = self.resting.saturating_add(1),
+            None => {}
+        }
+        false
+    }
+
+    /// `challenged` is whether the password answers this signal's own doubt.
+    pub fn password_verified(&mut self, challenged: bool) {
+        self.keep_lesson();
+        for window in self.doubted.drain(..).filter(|_| challenged) {
+            self.judge.put_on_trial(&window);
+        }
+        // The movement before the password does not belong to the stretch.
+        (
+            self.observer,
+            self.is_locked,
+            self.resting,
+            self.since_pick_up,
+        ) = Default::default();
+        self.lesson = Some(Lesson::new(challenged));
+        self.has_news |= challenged;
+    }
+
+    pub fn challenged(&mut self) {
+        self.is_locked = true;
+        self.lesson.iter_mut().for_each(Lesson::interrupt);
+    }
+
+    /// Rolls back the stretch that led here.
+    pub fn held(&mut self) {
+        (self.lesson, self.is_locked) = (None, true);
+        self.doubted.clear();
+        self.judge.discard();
+    }
+
+    pub fn acquit(&mut self) {
+        self.keep_lesson();
+        self.doubted.clear();
+        self.is_locked = false;
+    }
+
+    pub fn finish(&mut self) {
+        // An unanswered challenge may yet end in a hold.
+        if self.lesson.as_ref().is_some_and(Lesson::is_interrupted) {
+            self.held();
+        }
+        self.keep_lesson();
+    }
+
+    fn window(&mut self, window: Window, tally: &mut Tally) {
+        if std::mem::take(&mut self.resting) >= UNATTENDED_WINDOWS {
+            self.since_pick_up = Some(0);
+        }
+        if self
+            .lesson
+            .as_mut()
+            .is_some_and(|lesson| lesson.trusts(&window, &mut self.judge))
+        {
+            return;
+        }
+        if let Some(evidence) = self.judge.weigh(&window) {
+            self.since_pick_up = self
+                .since_pick_up
+                .map(|count| count + 1)
+                .filter(|&count| count <= PICK_UP.0);
+            let weight = if window.is_moving() {
+                1.0
+            } else {
+                STILL_WEIGHT
+            };
+            tally.add(
+                evidence,
+                weight * self.since_pick_up.map_or(1.0, |_| PICK_UP.1),
+            );
+        }
+        if tally.is_clear() {
+            self.lesson.iter_mut().for_each(Lesson::vouch);
+        }
+        if !self.is_locked {
+            self.doubted.push_back(window);
+            let kept = if tally.is_clear() { 0 } else { MAX_DOUBTED };
+            self.doubted
+                .drain(..self.doubted.len().saturating_sub(kept));
+        }
+    }
+
+    fn keep_lesson(&mut self) {
+        if let Some(lesson) = self.lesson.take() {
+            lesson.keep(&mut self.judge);
+            self.has_news = true;
+        }
+    }
+}
