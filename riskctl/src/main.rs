@@ -5,6 +5,7 @@
 mod daemon;
 mod doctor;
 mod log;
+mod recordings;
 mod release;
 mod setup;
 mod status;
@@ -64,6 +65,8 @@ enum Command {
     },
     /// Apply the configuration file, unless it has a mistake
     Reload,
+    #[command(flatten)]
+    Recordings(recordings::Command),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -102,6 +105,7 @@ async fn run(Arguments { command, paths }: Arguments) -> anyhow::Result<()> {
             daemon::call(async |riskd| riskd.forget(&user).await).await?;
             say!("Erased what this device had learnt about {user}.")
         }
+        Command::Recordings(command) => recordings::run(command),
         Command::Reload => {
             daemon::call(async |riskd| riskd.reload().await).await?;
             say!("The configuration is in effect.")

@@ -2,7 +2,6 @@
 
 use super::Fault;
 use crate::{Motion, Reading, Surroundings};
-use csv::StringRecord;
 
 pub const TIME: &str = "t_s";
 const ACCEL: [&str; 3] = ["ax_g", "ay_g", "az_g"];
@@ -42,12 +41,12 @@ pub struct Layout {
 
 impl Layout {
     /// Whether these cells are meant as a header.
-    pub fn is_header(cells: &StringRecord) -> bool {
+    pub fn is_header(cells: &[&str]) -> bool {
         cells.iter().any(|cell| cell.eq_ignore_ascii_case(TIME))
     }
 
     /// Finds the known columns in a header. Others are ignored.
-    pub fn new(header: &StringRecord) -> Result<Self, Fault> {
+    pub fn new(header: &[&str]) -> Result<Self, Fault> {
         let mut layout = Self {
             positions: Vec::new(),
             width: header.len(),
@@ -79,7 +78,7 @@ impl Layout {
     }
 
     /// The reading in a row.
-    pub fn reading(&self, row: &StringRecord) -> Result<Reading, Fault> {
+    pub fn reading(&self, row: &[&str]) -> Result<Reading, Fault> {
         if row.iter().skip(self.width).any(|cell| !cell.is_empty()) {
             return Err(Fault::TooManyValues);
         }
@@ -90,7 +89,7 @@ impl Layout {
         })
     }
 
-    fn motion(&self, row: &StringRecord) -> Result<Option<Motion>, Fault> {
+    fn motion(&self, row: &[&str]) -> Result<Option<Motion>, Fault> {
         let values = self.all_or_none(row, [ACCEL, GYRO])?;
         let Some([accel_g, gyro_rads]) = values else {
             return Ok(None);
@@ -103,7 +102,7 @@ impl Layout {
         }))
     }
 
-    fn surroundings(&self, row: &StringRecord) -> Result<Option<Surroundings>, Fault> {
+    fn surroundings(&self, row: &[&str]) -> Result<Option<Surroundings>, Fault> {
         let [pressure, humidity, temperature] = SURROUNDINGS.map(|name| self.number(row, name));
         let air = Surroundings {
             pressure_hpa: pressure?,
@@ -115,7 +114,7 @@ impl Layout {
 
     fn all_or_none<const N: usize>(
         &self,
-        row: &StringRecord,
+        row: &[&str],
         vectors: [[&'static str; 3]; N],
     ) -> Result<Option<[[f32; 3]; N]>, Fault> {
         let names = vectors.as_flattened();
@@ -131,7 +130,7 @@ impl Layout {
 
     fn number<T: std::str::FromStr>(
         &self,
-        row: &StringRecord,
+        row: &[&str],
         column: &'static str,
     ) -> Result<Option<T>, Fault> {
         let parse = |text: &str| {
@@ -144,8 +143,9 @@ impl Layout {
         self.cell(row, column).map(parse).transpose()
     }
 
-    fn cell<'a>(&self, row: &'a StringRecord, name: &str) -> Option<&'a str> {
+    fn cell<'a>(&self, row: &[&'a str], name: &str) -> Option<&'a str> {
         row.get(self.position(name)?)
+            .copied()
             .filter(|cell| !cell.is_empty())
     }
 

@@ -53,26 +53,37 @@ impl<R: Read> Lines<R> {
 }
 
 /// Splits lines at one delimiter. It keeps its parser, which is slow to build.
-pub struct Splitter(csv::Reader<Cursor<String>>);
+pub struct Splitter {
+    delimiter: u8,
+    parser: csv::Reader<Cursor<String>>,
+    unquoted: StringRecord,
+}
 
 impl Splitter {
     pub fn new(delimiter: u8) -> Self {
         let mut builder = csv::ReaderBuilder::new();
-        builder
-            .delimiter(delimiter)
-            .flexible(true)
-            .trim(csv::Trim::All);
+        builder.delimiter(delimiter).flexible(true);
         let mut parser = builder.has_headers(false).from_reader(Cursor::default());
         // Otherwise seeking would first read a line as the header.
         parser.set_headers(StringRecord::new());
-        Self(parser)
+        Self {
+            delimiter,
+            parser,
+            unquoted: StringRecord::new(),
+        }
     }
 
-    pub fn cells(&mut self, line: &str) -> Result<StringRecord, Error> {
-        line.clone_into(self.0.get_mut().get_mut());
-        self.0.seek_raw(SeekFrom::Start(0), csv::Position::new())?;
-        let mut cells = StringRecord::new();
-        self.0.read_record(&mut cells)?;
-        Ok(cells)
+    /// The cells, without the space around them.
+    pub fn cells<'a>(&'a mut self, line: &'a str) -> Result<Vec<&'a str>, Error> {
+        // Nearly every line is without quotes, and needs no copy.
+        if !line.contains('"') {
+            let cells = line.split(char::from(self.delimiter));
+            return Ok(cells.map(str::trim).collect());
+        }
+        line.clone_into(self.parser.get_mut().get_mut());
+        let start = csv::Position::new();
+        self.parser.seek_raw(SeekFrom::Start(0), start)?;
+        self.parser.read_record(&mut self.unquoted)?;
+        Ok(self.unquoted.iter().map(str::trim).collect())
     }
 }

@@ -75,3 +75,8 @@ impl From<csv::Error> for Error {
         Self::Io(error.into())
     }
 }
+
+/// A whole recording that is fit to judge motion by.
+pub fn read_motion(input: &mut dyn std::io::Read) -> Result<Vec<crate::Reading>, Error> {
+    Reader::new(input)?.collect()
+}

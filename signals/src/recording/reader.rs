@@ -38,10 +38,10 @@ impl<R: io::Read> Reader<R> {
     fn read(&mut self) -> Result<Option<Reading>, Error> {
         while let Some(line) = self.lines.read()? {
             let row = self.table.splitter.cells(&line)?;
-            if row.iter().all(str::is_empty) {
+            if row.iter().all(|c| c.is_empty()) {
                 continue;
             }
-            match self.table.reading(&row) {
+            match self.table.layout.reading(&row) {
                 Ok(reading) => return Ok(Some(reading)),
                 Err(fault) => {
                     let next_table = Table::headed_by(&line).unwrap_or(Err(fault));
@@ -77,8 +77,9 @@ impl Table {
     fn headed_by(line: &str) -> Option<Result<Self, Fault>> {
         DELIMITERS.into_iter().find_map(|delimiter| {
             let mut splitter = Splitter::new(delimiter);
-            let header = splitter.cells(line).ok().filter(Layout::is_header)?;
-            Some(Layout::new(&header).map(|layout| Self {
+            let header = splitter.cells(line).ok().filter(|c| Layout::is_header(c))?;
+            let layout = Layout::new(&header);
+            Some(layout.map(|layout| Self {
                 splitter,
                 layout,
                 last_motion_s: None,
@@ -87,7 +88,7 @@ impl Table {
         })
     }
 
-    fn reading(&mut self, row: &csv::StringRecord) -> Result<Reading, Fault> {
+    fn reading(&mut self, row: &[&str]) -> Result<Reading, Fault> {
         let reading = self.layout.reading(row)?;
         if reading.motion.is_some() {
             self.check_rate(reading.t_s)?;

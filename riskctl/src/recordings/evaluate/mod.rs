@@ -1,0 +1,51 @@
+//! `riskctl evaluate`. A signal's protocol gives a [`report::Report`], which is all that is shown.
+
+mod motion;
+mod report;
+
+use super::Signal;
+use super::stored::{self, PopulationOption};
+use crate::terminal::{print_json, say};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// What the recordings hold
+    #[arg(long)]
+    signal: Signal,
+    /// Holds PERSON/RECORDING.csv
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Enrol on the recordings whose names start so [default: each person's first half]
+    #[arg(long, value_name = "PREFIX", value_delimiter = ',')]
+    enroll: Vec<String>,
+    /// Test the population model that ships, instead of refitting it in four folds
+    #[arg(long, conflicts_with = "population")]
+    shipped: bool,
+    #[command(flatten)]
+    population: PopulationOption,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Where to write the report with its plots
+    #[arg(long, value_name = "OUT.html", default_value = "riskauth-report.html")]
+    report: PathBuf,
+    #[command(flatten)]
+    motion: motion::Options,
+}
+
+pub fn run(options: &Options) -> anyhow::Result<()> {
+    let report = match options.signal {
+        Signal::Motion => motion::evaluate(options)?,
+    };
+    if options.json {
+        print_json(&report.json())?;
+    } else {
+        report.lines().iter().try_for_each(|line| say!("{line}"))?;
+    }
+    stored::write(&options.report, report.html().as_bytes(), stored::PUBLIC)?;
+    if !options.json {
+        say!("\nPlots are in {}.", options.report.display())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,149 @@
+//! The protocol for motion: who enrols on what, and who is tested against whom.
+
+mod figures;
+mod folds;
+mod trials;
+
+use super::report::Report;
+use crate::recordings::dataset::{self, Person};
+use crate::recordings::progress;
+use crate::recordings::recording::Recording;
+use anyhow::ensure;
+use signals::motion::Window;
+use signals::simulated::{self, Disturbance};
+use std::num::NonZeroU16;
+
+/// Windows are 1 s apart.
+const WINDOWS_A_MINUTE: usize = 60;
+
+#[derive(clap::Args)]
+#[group(id = "motion")]
+#[command(next_help_heading = "Motion")]
+pub struct Options {
+    /// Turn each test recording by its own random rotation
+    #[arg(long)]
+    turn: bool,
+    /// Enrol on only the first N minutes of movement, as on a blank device
+    #[arg(long, value_name = "N")]
+    minutes: Option<NonZeroU16>,
+    /// Play each owner's test recordings again, with this simulated
+    #[arg(long, value_name = "SETTING", value_delimiter = ',')]
+    add: Vec<Setting>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Setting {
+    Swell,
+    Engine,
+    Limp,
+}
+
+impl Setting {
+    fn simulated(self) -> (&'static str, Disturbance) {
+        match self {
+            Self::Swell => ("swell", Disturbance::Swell),
+            Self::Engine => ("engine", Disturbance::Engine),
+            Self::Limp => ("limp", Disturbance::Limp),
+        }
+    }
+}
+
+/// A person as they are tested.
+struct Subject {
+    number: usize,
+    name: String,
+    enrolment: Vec<Window>,
+    tests: Vec<Recording>,
+}
+
+pub fn evaluate(options: &super::Options) -> anyhow::Result<Report> {
+    let people = dataset::read(&options.folder)?;
+    ensure!(
+        people.len() >= 2,
+        "{} holds one person, and an impostor is needed too",
+        options.folder.display()
+    );
+    let (folds, fitting) = folds::arrange(&people, options)?;
+    let subjects = people.into_iter().enumerate();
+    let subjects = subjects.map(|(number, person)| Subject::new(number, person, options));
+    let subjects = subjects.collect::<anyhow::Result<Vec<_>>>()?;
+    let outcomes = progress::map("Testing", &subjects, |owner| {
+        let (population, impostors) = folds.opposing(owner, &subjects);
+        trials::run(owner, &impostors, population, &options.motion.add)
+    });
+
+    let mut method = vec![describe(&subjects, options), fitting];
+    let unready = outcomes.iter().filter(|outcome| !outcome.is_ready).count();
+    if unready > 0 {
+        method.push(format!(
+            "{unready} of the profiles have too little movement to judge by, and count all the same."
+        ));
+    }
+    if options.motion.turn {
+        method.push("Each test recording is turned by its own random rotation.".into());
+    }
+    method
+        .push("Windows are 3 s long and 1 s apart. Intervals come from resampling people.".into());
+    Ok(Report {
+        title: format!("Motion: {}", options.folder.display()),
+        method,
+        figures: figures::all(&outcomes, &options.motion.add),
+        curves: figures::curves(&outcomes),
+        timelines: outcomes
+            .into_iter()
+            .flat_map(|each| each.timelines)
+            .collect(),
+    })
+}
+
+impl Subject {
+    fn new(number: usize, person: Person, options: &super::Options) -> anyhow::Result<Self> {
+        let (name, half) = (person.name, person.recordings.len() / 2);
+        let (mut enrolled, mut tests) = (Vec::new(), Vec::new());
+        for (index, recording) in person.recordings.into_iter().enumerate() {
+            let mut prefixes = options.enroll.iter();
+            let is_named = prefixes.any(|prefix| recording.name.starts_with(prefix));
+            if is_named || (options.enroll.is_empty() && index < half) {
+                enrolled.push(recording);
+            } else if options.motion.turn {
+                let seed = (number as u64) << 32 | index as u64;
+                let turned = simulated::turned(recording.readings.into_iter(), seed);
+                tests.push(Recording::new(recording.name, turned.collect()));
+            } else {
+                tests.push(recording);
+            }
+        }
+        ensure!(
+            !enrolled.is_empty() && !tests.is_empty(),
+            "{name} has {} recordings to enrol on and {} to test, and needs one of each; \
+             --enroll chooses them by the start of their names",
+            enrolled.len(),
+            tests.len()
+        );
+        let mut enrolment: Vec<_> = enrolled.into_iter().flat_map(|each| each.windows).collect();
+        if let Some(minutes) = options.motion.minutes {
+            enrolment.retain(Window::is_moving);
+            enrolment.truncate(usize::from(minutes.get()) * WINDOWS_A_MINUTE);
+        }
+        Ok(Self {
+            number,
+            name,
+            enrolment,
+            tests,
+        })
+    }
+}
+
+fn describe(subjects: &[Subject], options: &super::Options) -> String {
+    let mut source = match options.enroll.as_slice() {
+        [] => "the first half of their recordings".into(),
+        prefixes => format!("recordings {}", prefixes.join(", ")),
+    };
+    if let Some(minutes) = options.motion.minutes {
+        source = format!("the first {minutes} min of movement in {source}");
+    }
+    let people = subjects.len();
+    let windows: usize = subjects.iter().map(|each| each.enrolment.len()).sum();
+    let tests: usize = subjects.iter().map(|each| each.tests.len()).sum();
+    format!("{people} people enrol on {source} ({windows} windows); {tests} recordings are tested.")
+}

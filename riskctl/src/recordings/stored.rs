@@ -1,0 +1,88 @@
+//! Profiles, population models and reports as files.
+
+use anyhow::{Context, ensure};
+use riskd::disk;
+use signals::Profile;
+use signals::motion::{Judge, Population};
+use std::fs::Permissions;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// For biometric data.
+pub const PRIVATE: u32 = 0o600;
+pub const PUBLIC: u32 = 0o644;
+
+#[derive(clap::Args)]
+pub struct PopulationOption {
+    /// A population model from `riskctl fit` [default: the one that ships]
+    #[arg(long, value_name = "FILE")]
+    pub population: Option<PathBuf>,
+}
+
+impl PopulationOption {
+    pub fn load(&self) -> anyhow::Result<Arc<Population>> {
+        let Some(path) = &self.population else {
+            return Ok(Population::shipped());
+        };
+        let bytes = disk::read(path, Population::MAX_BYTES as u64)?;
+        let bytes = bytes.with_context(|| format!("{} does not exist", path.display()))?;
+        let population = Population::from_bytes(&bytes);
+        Ok(Arc::new(
+            population.with_context(|| path.display().to_string())?,
+        ))
+    }
+}
+
+/// What judges: a profile, against a population.
+#[derive(clap::Args)]
+pub struct Models {
+    /// The profile file
+    #[arg(long, value_name = "FILE")]
+    pub profile: PathBuf,
+    #[command(flatten)]
+    pub population: PopulationOption,
+}
+
+impl Models {
+    /// `None` if there is no such file.
+    pub fn profile(&self) -> anyhow::Result<Option<Profile>> {
+        let bytes = disk::read(&self.profile, Profile::MAX_BYTES as u64)?;
+        let profile = bytes.as_deref().map(Profile::from_bytes).transpose();
+        profile.with_context(|| self.profile.display().to_string())
+    }
+
+    /// Refuses a profile that could give no evidence.
+    pub fn load_ready(&self) -> anyhow::Result<(Profile, Arc<Population>)> {
+        let (path, population) = (self.profile.display(), self.population.load()?);
+        let profile = self.profile()?;
+        let profile =
+            profile.with_context(|| format!("{path} does not exist; `riskctl enroll` makes it"))?;
+        ensure!(
+            Judge::new(profile.motion.clone(), Arc::clone(&population)).is_ready(),
+            "{path} has too little movement to judge by; add more with `riskctl enroll`"
+        );
+        Ok((profile, population))
+    }
+}
+
+/// Replaces a file whole or not at all.
+///
+/// riskd's own writer stages under a fixed name, which is unsafe in a folder that others write to.
+pub fn write(path: &Path, content: &[u8], mode: u32) -> anyhow::Result<()> {
+    let replace = || {
+        // Renaming would put a file in the place of a device such as /dev/null.
+        if path.exists() && !path.is_file() {
+            return Ok(std::fs::write(path, content)?);
+        }
+        let mut staged = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(mode))
+            .tempfile_in(path.parent().unwrap_or(path))?;
+        staged.write_all(content)?;
+        staged.as_file().sync_all()?;
+        staged.persist(path)?;
+        anyhow::Ok(())
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
+}
