@@ -2,7 +2,7 @@
 
 use anyhow::{Context, ensure};
 use signals::motion::{Window, windows};
-use signals::{Reading, recording};
+use signals::{MOTION_RATE_HZ, Reading, recording};
 use std::fs::File;
 use std::path::Path;
 
@@ -22,7 +22,7 @@ impl Recording {
     pub fn new(name: String, readings: Vec<Reading>) -> Self {
         Self {
             name,
-            windows: windows(readings.iter().copied()),
+            windows: windows(readings.iter().copied().chain(held_last(&readings))),
             readings,
         }
     }
@@ -68,4 +68,12 @@ pub fn readings(path: &Path) -> anyhow::Result<Vec<Reading>> {
         reading.t_s -= start_s;
     }
     Ok(readings)
+}
+
+/// The last reading again, at the end of the step that it stands for. Without it, 3 s at a rate
+/// below 50 Hz would fall just short of a window.
+fn held_last(readings: &[Reading]) -> Option<Reading> {
+    let [before, last] = readings.last_chunk()?;
+    let t_s = last.t_s + (last.t_s - before.t_s) - 1.0 / MOTION_RATE_HZ;
+    (t_s > last.t_s).then_some(Reading { t_s, ..*last })
 }

@@ -60,7 +60,7 @@ fn follow(mut pipe: File, path: &Path, speed: f64, supervisor: &Supervisor) -> R
 }
 
 fn play(source: impl Read, speed: f64, supervisor: &Supervisor) -> Result<(), Error> {
-    let mut readings = Reader::new(source)?;
+    let mut readings = Reader::for_motion(source)?;
     let mut last_s = None;
     loop {
         let (mut batch, mut real_s) = (Vec::<Reading>::new(), 0.0);

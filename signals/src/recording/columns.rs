@@ -1,23 +1,21 @@
 //! Which column holds which value.
 
 use super::Fault;
+use super::clock::Clock;
+use super::names::{self, Convert, QUANTITIES, Quantity};
+use super::units::Unstated;
 use crate::{Motion, Reading, Surroundings};
+use std::str::FromStr;
 
-pub const TIME: &str = "t_s";
-const ACCEL: [&str; 3] = ["ax_g", "ay_g", "az_g"];
-const GYRO: [&str; 3] = ["gx_rads", "gy_rads", "gz_rads"];
-const ORIENTATION: [&str; 3] = ["roll_deg", "pitch_deg", "yaw_deg"];
-const MAG: [&str; 3] = ["mx_ut", "my_ut", "mz_ut"];
-const SURROUNDINGS: [&str; 3] = ["pressure_hpa", "humidity_pct", "temperature_c"];
+/// Stands in for a sensor that the file has no columns for.
+const UNMEASURED: [f32; 3] = [f32::NAN; 3];
 
-/// The columns after the time, in the order that they are written.
+/// The columns, in the order that they are written.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    [ACCEL, GYRO, ORIENTATION, MAG, SURROUNDINGS]
-        .into_iter()
-        .flatten()
+    QUANTITIES.iter().flat_map(|each| each.columns).copied()
 }
 
-/// A reading's values in the order of [`names`].
+/// A reading's values, in the order of the [`names`] after the time.
 pub fn values(reading: &Reading) -> impl Iterator<Item = Option<f32>> {
     let motion = reading.motion;
     let air = reading.surroundings.unwrap_or_default();
@@ -33,77 +31,127 @@ pub fn values(reading: &Reading) -> impl Iterator<Item = Option<f32>> {
         .chain([air.pressure_hpa, air.humidity_pct, air.temperature_c])
 }
 
-/// Where one file keeps each column.
+/// Where one file keeps each quantity.
 pub struct Layout {
-    positions: Vec<(&'static str, usize)>,
+    time: Column,
+    clock: Clock,
+    accel: Option<[Column; 3]>,
+    gyro: Option<[Column; 3]>,
+    orientation: Option<[Column; 3]>,
+    mag: Option<[Column; 3]>,
+    air: [Option<[Column; 1]>; 3],
     width: usize,
 }
 
+struct Column {
+    /// As the file spells it.
+    name: String,
+    position: usize,
+    unit: Option<Convert>,
+}
+
 impl Layout {
-    /// Whether these cells are meant as a header.
+    /// Whether these cells are meant as a header. A title may well hold one known word.
     pub fn is_header(cells: &[&str]) -> bool {
-        cells.iter().any(|cell| cell.eq_ignore_ascii_case(TIME))
+        let names: Vec<_> = cells.iter().copied().map(names::plain).collect();
+        let axes = QUANTITIES.iter().flat_map(|each| each.matches(&names));
+        axes.filter(|matches| !matches.is_empty()).count() >= 2
     }
 
     /// Finds the known columns in a header. Others are ignored.
     pub fn new(header: &[&str]) -> Result<Self, Fault> {
-        let mut layout = Self {
-            positions: Vec::new(),
-            width: header.len(),
+        let [time] = find(header, &names::TIME)?.ok_or(Fault::MissingColumn("t_s"))?;
+        let optional = |quantity| match find(header, quantity) {
+            Err(Fault::MissingColumn(_)) => Ok(None),
+            found => found,
         };
-        for (position, cell) in header.iter().enumerate() {
-            if let Some(name) = names()
-                .chain([TIME])
-                .find(|name| cell.eq_ignore_ascii_case(name))
-            {
-                if layout.position(name).is_some() {
-                    return Err(Fault::RepeatedColumn(name));
-                }
-                layout.positions.push((name, position));
-            }
-        }
-        let has = |name: &str| layout.position(name).is_some();
-        let optional = [ORIENTATION, MAG]
-            .into_iter()
-            .filter(|names| names.iter().any(|name| has(name)));
-        match [ACCEL, GYRO]
-            .into_iter()
-            .chain(optional)
-            .flatten()
-            .find(|name| !has(name))
-        {
-            Some(name) => Err(Fault::MissingColumn(name)),
-            None => Ok(layout),
+        Ok(Self {
+            time,
+            clock: Clock::default(),
+            accel: find(header, &names::ACCEL)?,
+            gyro: find(header, &names::GYRO)?,
+            orientation: optional(&names::ORIENTATION)?,
+            mag: optional(&names::MAG)?,
+            air: [
+                find(header, &names::PRESSURE)?,
+                find(header, &names::HUMIDITY)?,
+                find(header, &names::TEMPERATURE)?,
+            ],
+            width: header.len(),
+        })
+    }
+
+    /// Whether it has what motion is judged by.
+    pub fn check_motion(&self) -> Result<(), Fault> {
+        match (&self.accel, &self.gyro) {
+            (None, _) => Err(Fault::NoSensor("accelerometer", "ax_g,ay_g,az_g")),
+            (_, None) => Err(Fault::NoSensor("gyroscope", "gx_rads,gy_rads,gz_rads")),
+            _ => Ok(()),
         }
     }
 
-    /// The reading in a row.
-    pub fn reading(&self, row: &[&str]) -> Result<Reading, Fault> {
+    /// The units that neither the header nor the rows so far have given.
+    pub fn unstated(&self) -> Unstated {
+        let is_bare = |columns: &[Column]| columns.iter().any(|column| column.unit.is_none());
+        let [pressure, ..] = &self.air;
+        Unstated {
+            time: self.time.unit.is_none() && !self.clock.has_run(),
+            accel: self.accel.as_ref().is_some_and(|axes| is_bare(axes)),
+            gyro: self.gyro.as_ref().is_some_and(|axes| is_bare(axes)),
+            pressure: pressure.as_ref().is_some_and(|axes| is_bare(axes)),
+        }
+    }
+
+    /// The reading in a row. Values without a stated unit are as written.
+    pub fn reading(&mut self, row: &[&str]) -> Result<Reading, Fault> {
         if row.iter().skip(self.width).any(|cell| !cell.is_empty()) {
             return Err(Fault::TooManyValues);
         }
         Ok(Reading {
-            t_s: self.number(row, TIME)?.ok_or(Fault::MissingValue(TIME))?,
+            t_s: self.time(row)?,
             motion: self.motion(row)?,
             surroundings: self.surroundings(row)?,
         })
     }
 
-    fn motion(&self, row: &[&str]) -> Result<Option<Motion>, Fault> {
-        let values = self.all_or_none(row, [ACCEL, GYRO])?;
-        let Some([accel_g, gyro_rads]) = values else {
-            return Ok(None);
+    fn time(&mut self, row: &[&str]) -> Result<f64, Fault> {
+        let text = self.time.text(row)?;
+        let t_s = match number::<f64>(text) {
+            Some(value) => Some(self.time.convert(value)).filter(|t_s| t_s.is_finite()),
+            None => self.clock.seconds(text),
         };
-        Ok(Some(Motion {
-            accel_g,
-            gyro_rads,
-            mag_ut: self.all_or_none(row, [MAG])?.map(|[vector]| vector),
-            orientation_deg: self.all_or_none(row, [ORIENTATION])?.map(|[vector]| vector),
-        }))
+        t_s.ok_or_else(|| Fault::NotATime {
+            column: self.time.name.clone(),
+            text: text.into(),
+        })
+    }
+
+    fn motion(&self, row: &[&str]) -> Result<Option<Motion>, Fault> {
+        let inertial = [&self.accel, &self.gyro];
+        let has_inertial = inertial.iter().any(|columns| columns.is_some());
+        if has_inertial
+            && inertial
+                .into_iter()
+                .flatten()
+                .all(|axes| is_empty(axes, row))
+        {
+            return Ok(None);
+        }
+        let [accel_g, gyro_rads] =
+            inertial.map(|axes| axes.as_ref().map_or(Ok(UNMEASURED), |axes| read(axes, row)));
+        let motion = Motion {
+            accel_g: accel_g?,
+            gyro_rads: gyro_rads?,
+            mag_ut: all_or_none(&self.mag, row)?,
+            orientation_deg: all_or_none(&self.orientation, row)?,
+        };
+        let has_any = has_inertial || motion.mag_ut.or(motion.orientation_deg).is_some();
+        Ok(has_any.then_some(motion))
     }
 
     fn surroundings(&self, row: &[&str]) -> Result<Option<Surroundings>, Fault> {
-        let [pressure, humidity, temperature] = SURROUNDINGS.map(|name| self.number(row, name));
+        let value = |column| Ok(all_or_none(column, row)?.map(|[value]| value));
+        let [pressure, humidity, temperature] = self.air.each_ref().map(value);
         let air = Surroundings {
             pressure_hpa: pressure?,
             humidity_pct: humidity?,
@@ -111,46 +159,72 @@ impl Layout {
         };
         Ok((air != Surroundings::default()).then_some(air))
     }
+}
 
-    fn all_or_none<const N: usize>(
-        &self,
-        row: &[&str],
-        vectors: [[&'static str; 3]; N],
-    ) -> Result<Option<[[f32; 3]; N]>, Fault> {
-        let names = vectors.as_flattened();
-        if names.iter().all(|name| self.cell(row, name).is_none()) {
-            return Ok(None);
-        }
-        let mut values = [[0.0; 3]; N];
-        for (value, name) in values.as_flattened_mut().iter_mut().zip(names) {
-            *value = self.number(row, name)?.ok_or(Fault::MissingValue(name))?;
-        }
-        Ok(Some(values))
+impl Column {
+    fn text<'a>(&self, row: &[&'a str]) -> Result<&'a str, Fault> {
+        self.cell(row)
+            .ok_or_else(|| Fault::MissingValue(self.name.clone()))
     }
 
-    fn number<T: std::str::FromStr>(
-        &self,
-        row: &[&str],
-        column: &'static str,
-    ) -> Result<Option<T>, Fault> {
-        let parse = |text: &str| {
-            let number = text.replace(',', ".").parse();
-            number.map_err(|_| Fault::NotANumber {
-                column,
-                text: text.into(),
-            })
-        };
-        self.cell(row, column).map(parse).transpose()
+    fn cell<'a>(&self, row: &[&'a str]) -> Option<&'a str> {
+        let cell = row.get(self.position).copied();
+        cell.filter(|cell| !cell.is_empty())
     }
 
-    fn cell<'a>(&self, row: &[&'a str], name: &str) -> Option<&'a str> {
-        row.get(self.position(name)?)
-            .copied()
-            .filter(|cell| !cell.is_empty())
+    fn convert(&self, value: f64) -> f64 {
+        self.unit.unwrap_or(names::SAME)(value)
     }
+}
 
-    fn position(&self, name: &str) -> Option<usize> {
-        let found = self.positions.iter().find(|(known, _)| *known == name);
-        found.map(|(_, position)| *position)
+/// A quantity's columns, if the header has any of them. A unit on one axis holds for all.
+fn find<const N: usize>(header: &[&str], what: &Quantity) -> Result<Option<[Column; N]>, Fault> {
+    let names: Vec<_> = header.iter().copied().map(names::plain).collect();
+    let axes = what.matches(&names);
+    if axes.iter().all(Vec::is_empty) {
+        return Ok(None);
     }
+    let shared_unit = axes.iter().find_map(|matches| matches.first()?.unit);
+    let column = |(matches, &name): (&Vec<names::Match>, _)| match matches.as_slice() {
+        [] => Err(Fault::MissingColumn(name)),
+        [best, next, ..] if best.rank == next.rank => Err(Fault::RepeatedColumn(name)),
+        [best, ..] => Ok(Column {
+            name: header.get(best.position).copied().unwrap_or(name).into(),
+            position: best.position,
+            unit: best.unit.or(shared_unit),
+        }),
+    };
+    let columns = axes.iter().zip(what.columns).map(column);
+    Ok(columns.collect::<Result<Vec<_>, _>>()?.try_into().ok())
+}
+
+fn all_or_none<const N: usize>(
+    columns: &Option<[Column; N]>,
+    row: &[&str],
+) -> Result<Option<[f32; N]>, Fault> {
+    let filled = columns.as_ref().filter(|axes| !is_empty(*axes, row));
+    filled.map(|axes| read(axes, row)).transpose()
+}
+
+fn is_empty(columns: &[Column], row: &[&str]) -> bool {
+    columns.iter().all(|column| column.cell(row).is_none())
+}
+
+fn read<const N: usize>(columns: &[Column; N], row: &[&str]) -> Result<[f32; N], Fault> {
+    let mut values = [0.0; N];
+    for (value, column) in values.iter_mut().zip(columns) {
+        let text = column.text(row)?;
+        let written: f32 = number(text).ok_or_else(|| Fault::NotANumber {
+            column: column.name.clone(),
+            text: text.into(),
+        })?;
+        *value = column.convert(written.into()) as f32;
+    }
+    Ok(values)
+}
+
+/// With a decimal point or comma, and a hyphen or a true minus sign.
+fn number<T: FromStr>(text: &str) -> Option<T> {
+    let respelt = || text.replace(',', ".").replace('−', "-").parse().ok();
+    text.parse().ok().or_else(respelt)
 }

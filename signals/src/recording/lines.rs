@@ -43,6 +43,11 @@ impl<R: Read> Lines<R> {
         }
     }
 
+    /// The number of the line last read, from 1.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
     /// An error about the line last read.
     pub fn blame(&self, fault: Fault) -> Error {
         Error::Line {

@@ -1,11 +1,16 @@
-//! Recordings: readings as CSV, a row each. `docs/signals.md` has the format.
+//! Recordings: readings as CSV, a row each. `docs/recordings.md` has the format.
 
+mod clock;
 mod columns;
 mod lines;
+mod names;
+mod pace;
 mod reader;
+mod rows;
+mod units;
 mod writer;
 
-pub use reader::Reader;
+pub use reader::{Reader, read_motion};
 pub use writer::Writer;
 
 /// The longest line that is read, in bytes.
@@ -23,10 +28,13 @@ pub enum Error {
     Io(#[from] std::io::Error),
     /// No line names the columns.
     #[error(
-        "no header with a t_s column in the first {HEADER_WITHIN} lines; \
+        "no header with a time and a sensor in the first {HEADER_WITHIN} lines; \
          a recording starts with t_s,ax_g,ay_g,az_g,gx_rads,gy_rads,gz_rads"
     )]
     NoHeader,
+    /// No row has what motion is judged by.
+    #[error("no row has readings of the accelerometer and the gyroscope")]
+    NoMotion,
     /// One line is at fault.
     #[error("line {line}: {fault}")]
     Line {
@@ -54,29 +62,45 @@ pub enum Fault {
     TooManyValues,
     /// A value that is needed is empty.
     #[error("{0} has no value")]
-    MissingValue(&'static str),
+    MissingValue(String),
     /// A value cannot be read.
     #[error("{column} is {text:?}, which is not a number")]
     NotANumber {
         /// The column.
-        column: &'static str,
+        column: String,
         /// What it holds.
         text: String,
     },
+    /// A time cannot be read.
+    #[error("{column} is {text:?}, which is neither a number nor like 2024-01-31 16:21:10.02")]
+    NotATime {
+        /// The column.
+        column: String,
+        /// What it holds.
+        text: String,
+    },
+    /// The header lacks a sensor that motion needs, and these columns would give it.
+    #[error("motion needs the {0}, and the header has no columns for it, such as {1}")]
+    NoSensor(&'static str, &'static str),
+    /// Neither the header nor the data gives a unit that motion needs, and these names would.
+    #[error("the unit of {0} is not stated and the values do not settle it; name the column {1}")]
+    UnknownUnit(&'static str, &'static str),
     /// Motion is sampled too slowly to be judged.
-    #[error(
-        "rows are {0:.3} s apart, and motion needs {MIN_RATE_HZ} Hz or more; t_s is in seconds"
-    )]
+    #[error("rows are {0:.3} s apart, and motion needs {MIN_RATE_HZ} Hz or more")]
     TooSlow(f64),
+    /// The time stamps are rounded too far for motion.
+    #[error(
+        "rows share their times, which are {0:.3} s apart, and motion needs {MIN_RATE_HZ} Hz \
+         or more; save the times with their fractions of a second"
+    )]
+    CoarseTimes(f64),
+    /// The newest row comes first.
+    #[error("time runs backwards; sort the rows oldest first")]
+    Backwards,
 }
 
 impl From<csv::Error> for Error {
     fn from(error: csv::Error) -> Self {
         Self::Io(error.into())
     }
-}
-
-/// A whole recording that is fit to judge motion by.
-pub fn read_motion(input: &mut dyn std::io::Read) -> Result<Vec<crate::Reading>, Error> {
-    Reader::new(input)?.collect()
 }

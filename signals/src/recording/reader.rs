@@ -1,55 +1,83 @@
 //! Reads a recording as it arrives.
 
-use super::columns::Layout;
-use super::lines::{Lines, Splitter};
-use super::{Error, Fault, HEADER_WITHIN, MIN_RATE_HZ};
+use super::Error;
+use super::pace::Pace;
+use super::rows::{Row, Rows};
+use super::units::{Units, Unstated};
 use crate::Reading;
+use std::collections::VecDeque;
 use std::io;
 
-const DELIMITERS: [u8; 3] = *b",;\t";
-/// This many long steps in a row are a slow rate, not gaps.
-const SLOW_STEPS: u32 = 10;
+/// How many rows settle the units that a header leaves out: a minute at 50 Hz.
+const ROWS_AHEAD: usize = 3000;
 
 /// The readings of a recording, or of several joined end to end. It ends after its first error.
+///
+/// A row is delivered as soon as it arrives, unless its header leaves units to be settled.
 pub struct Reader<R> {
-    lines: Lines<R>,
-    table: Table,
+    rows: Rows<R>,
+    ahead: VecDeque<Result<Row, Error>>,
+    units: Units,
+    pace: Pace,
     failed: bool,
 }
 
 impl<R: io::Read> Reader<R> {
-    /// Reads as far as the header.
+    /// Reads as far as the header. It takes any rate and any of the sensors: where a file has some
+    /// of a [`Motion`](crate::Motion) but no accelerometer or no gyroscope, those values are NaN.
     pub fn new(input: R) -> Result<Self, Error> {
-        let mut lines = Lines::new(input);
-        for _ in 0..HEADER_WITHIN {
-            let line = lines.read()?.ok_or(Error::NoHeader)?;
-            if let Some(table) = Table::headed_by(&line) {
-                let table = table.map_err(|fault| lines.blame(fault))?;
-                return Ok(Self {
-                    lines,
-                    table,
-                    failed: false,
-                });
-            }
+        Rows::new(input, false).map(Self::of)
+    }
+
+    /// As [`Self::new`], but fails where motion could not be judged, and says why.
+    pub fn for_motion(input: R) -> Result<Self, Error> {
+        Rows::new(input, true).map(Self::of)
+    }
+
+    fn of(rows: Rows<R>) -> Self {
+        Self {
+            rows,
+            ahead: VecDeque::new(),
+            units: Units::settle(Unstated::default(), &[]),
+            pace: Pace::default(),
+            failed: false,
         }
-        Err(Error::NoHeader)
     }
 
     fn read(&mut self) -> Result<Option<Reading>, Error> {
-        while let Some(line) = self.lines.read()? {
-            let row = self.table.splitter.cells(&line)?;
-            if row.iter().all(|c| c.is_empty()) {
-                continue;
+        let next = self.ahead.pop_front();
+        let Some(row) = next.or_else(|| self.rows.read().transpose()).transpose()? else {
+            return Ok(None);
+        };
+        if let Some(unstated) = row.opens {
+            let mut first = vec![row.reading];
+            if unstated != Unstated::default() {
+                first.extend(self.look_ahead());
             }
-            match self.table.layout.reading(&row) {
-                Ok(reading) => return Ok(Some(reading)),
-                Err(fault) => {
-                    let next_table = Table::headed_by(&line).unwrap_or(Err(fault));
-                    self.table = next_table.map_err(|fault| self.lines.blame(fault))?;
-                }
-            }
+            (self.units, self.pace) = (Units::settle(unstated, &first), Pace::default());
         }
-        Ok(None)
+        let (reading, line) = (self.units.convert(row.reading), row.line);
+        if self.rows.is_for_motion && reading.motion.is_some() {
+            let checked = self.units.check_motion(&reading);
+            let checked = checked.and_then(|()| self.pace.check(reading.t_s));
+            checked.map_err(|fault| Error::Line { line, fault })?;
+        }
+        Ok(Some(reading))
+    }
+
+    /// The next readings under this header. They, and what ends them, wait in `ahead`.
+    fn look_ahead(&mut self) -> Vec<Reading> {
+        let mut readings = Vec::new();
+        while readings.len() < ROWS_AHEAD
+            && let Some(row) = self.rows.read().transpose()
+        {
+            let continuing = row.as_ref().ok().filter(|row| row.opens.is_none());
+            let reading = continuing.map(|row| row.reading);
+            self.ahead.push_back(row);
+            let Some(reading) = reading else { break };
+            readings.push(reading);
+        }
+        readings
     }
 }
 
@@ -64,49 +92,11 @@ impl<R: io::Read> Iterator for Reader<R> {
     }
 }
 
-/// The rows under one header.
-struct Table {
-    splitter: Splitter,
-    layout: Layout,
-    last_motion_s: Option<f64>,
-    slow_steps: u32,
-}
-
-impl Table {
-    /// `None` unless the line is meant as a header.
-    fn headed_by(line: &str) -> Option<Result<Self, Fault>> {
-        DELIMITERS.into_iter().find_map(|delimiter| {
-            let mut splitter = Splitter::new(delimiter);
-            let header = splitter.cells(line).ok().filter(|c| Layout::is_header(c))?;
-            let layout = Layout::new(&header);
-            Some(layout.map(|layout| Self {
-                splitter,
-                layout,
-                last_motion_s: None,
-                slow_steps: 0,
-            }))
-        })
+/// A whole recording that is fit to judge motion by.
+pub fn read_motion(input: &mut dyn io::Read) -> Result<Vec<Reading>, Error> {
+    let readings = Reader::for_motion(input)?.collect::<Result<Vec<_>, _>>()?;
+    if readings.iter().all(|reading| reading.motion.is_none()) {
+        return Err(Error::NoMotion);
     }
-
-    fn reading(&mut self, row: &[&str]) -> Result<Reading, Fault> {
-        let reading = self.layout.reading(row)?;
-        if reading.motion.is_some() {
-            self.check_rate(reading.t_s)?;
-        }
-        Ok(reading)
-    }
-
-    fn check_rate(&mut self, t_s: f64) -> Result<(), Fault> {
-        let step_s = t_s - self.last_motion_s.replace(t_s).unwrap_or(t_s);
-        // The margin allows for rounded times.
-        if step_s > 1.05 / MIN_RATE_HZ {
-            self.slow_steps += 1;
-        } else if step_s != 0.0 {
-            self.slow_steps = 0;
-        }
-        if self.slow_steps >= SLOW_STEPS {
-            return Err(Fault::TooSlow(step_s));
-        }
-        Ok(())
-    }
+    Ok(readings)
 }

@@ -11,7 +11,7 @@ impl<W: io::Write> Writer<W> {
     /// Writes the header.
     pub fn new(output: W) -> Result<Self, Error> {
         let mut csv = csv::Writer::from_writer(output);
-        csv.write_record([columns::TIME].into_iter().chain(columns::names()))?;
+        csv.write_record(columns::names())?;
         Ok(Self(csv))
     }
 

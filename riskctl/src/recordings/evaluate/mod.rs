@@ -45,7 +45,8 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
     }
     stored::write(&options.report, report.html().as_bytes(), stored::PUBLIC)?;
     if !options.json {
-        say!("\nPlots are in {}.", options.report.display())?;
+        say!("")?;
+        say!("Plots are in {}.", options.report.display())?;
     }
     Ok(())
 }
