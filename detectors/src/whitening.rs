@@ -4,7 +4,7 @@ use crate::linear::sphering;
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 use serde::{Deserialize, Serialize};
 
-/// Maps rows to unit vectors.
+/// Maps rows to directions and distances.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Whitening {
     mean: Array1<f32>,
@@ -45,12 +45,14 @@ impl Whitening {
         is_finite && self.mean.len() == width && self.sphering.dim() == (width, width)
     }
 
-    /// The direction of a row. Zeros for one of another width.
-    pub fn direction(&self, row: ArrayView1<f32>) -> Array1<f32> {
-        match row.len() == self.mean.len() {
-            true => unit(self.sphering.dot(&(&row - &self.mean))),
+    /// The direction of a row from the mean, and its distance. Zeros for a row of another width.
+    pub fn polar(&self, row: ArrayView1<f32>) -> (Array1<f32>, f32) {
+        let white = match row.len() == self.mean.len() {
+            true => self.sphering.dot(&(&row - &self.mean)),
             false => Array1::zeros(self.mean.len()),
-        }
+        };
+        let distance = white.dot(&white).sqrt();
+        (unit(white), distance)
     }
 }
 
@@ -68,7 +70,7 @@ mod tests {
     fn a_noisy_column_counts_for_less_than_a_steady_one() {
         let class = |at: f32| arr2(&[[-9.0, at, 5.0], [9.0, at + 0.1, 5.0], [0.0, at - 0.1, 5.0]]);
         let whitening = Whitening::fit(&[class(-1.0), class(1.0)], 0.5).unwrap();
-        let direction = |row: [f32; 3]| whitening.direction(aview1(&row));
+        let direction = |row: [f32; 3]| whitening.polar(aview1(&row)).0;
         assert!(direction([9.0, 1.0, 5.0]).dot(&direction([-9.0, 1.0, 5.0])) > 0.9);
         assert!(direction([9.0, 1.0, 5.0]).dot(&direction([9.0, -1.0, 5.0])) < -0.9);
         assert!(whitening.is_sound(3));

@@ -7,8 +7,10 @@ use signals::motion::{Judge, Observation, Observer, Window};
 use std::collections::VecDeque;
 use std::time::Duration;
 
-/// The windows of one posture are nearly copies of each other, so each counts for little.
-const STILL_WEIGHT: f64 = 0.4;
+/// A fidget looks very strange for a moment, and a stranger a little strange all the time. So a
+/// still window counts this much against the owner at most.
+const STILL_LIMIT: f64 = -0.75;
+const STILL_WEIGHT: f64 = 1.2;
 /// After this many windows at rest, anyone may pick the device up. Then this many count this much.
 const UNATTENDED_WINDOWS: u32 = 30;
 const PICK_UP: (u32, f64) = (15, 1.5);
@@ -122,11 +124,7 @@ impl MotionWatch {
                 .since_pick_up
                 .map(|count| count + 1)
                 .filter(|&count| count <= PICK_UP.0);
-            let weight = if window.is_moving() {
-                1.0
-            } else {
-                STILL_WEIGHT
-            };
+            let (evidence, weight) = match window.is_moving() { true => (evidence, 1.0), false => (evidence.max(STILL_LIMIT), STILL_WEIGHT) };
             tally.add(
                 evidence,
                 weight * self.since_pick_up.map_or(1.0, |_| PICK_UP.1),

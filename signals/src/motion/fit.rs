@@ -1,7 +1,7 @@
 //! Fitting a [`Population`] from people's recordings. It needs no labels but who is who.
 
-use super::judge::familiarity;
 use super::population::{BODY_SCORES, Model, Population, SCORES, View};
+use super::shelf::familiarity;
 use super::window::{Frame, WIDTH, Window};
 use detectors::logistic;
 use detectors::neighbours::centres;
@@ -98,17 +98,21 @@ fn uncalibrated(people: &[&Person]) -> Option<Model> {
             |person: &&Person| rows(person.iter().flatten().map(|window| window.features(frame)));
         let classes: Vec<_> = people.iter().map(features).collect();
         let whitening = Whitening::fit(&classes, SHRINKAGE)?;
-        let directions = rows(
-            classes
-                .iter()
-                .flat_map(Array2::outer_iter)
-                .map(|row| whitening.direction(row)),
-        );
+        let (directions, distances): (Vec<_>, Vec<_>) = classes
+            .iter()
+            .flat_map(Array2::outer_iter)
+            .map(|row| whitening.polar(row))
+            .unzip();
+        let directions = rows(directions.into_iter());
         let centres = centres(
             directions.view(),
             CENTRES.min(directions.nrows() / WINDOWS_PER_CENTRE),
         );
-        Some(View { whitening, centres })
+        Some(View {
+            whitening,
+            centres,
+            usual_distance: Array1::from(distances).mean()?,
+        })
     });
     Some(Model {
         views: [body?, device?],
@@ -128,7 +132,7 @@ impl Trials {
             Vec::from_iter(
                 windows
                     .iter()
-                    .map(|&window| (window, model.directions(window))),
+                    .map(|&window| (window, model.embed(window).directions)),
             )
         };
         let people = Vec::from_iter(
@@ -158,8 +162,14 @@ impl Trials {
                 for (window, directions) in
                     rng.choose_multiple(recordings.into_iter().flatten(), PROBES_PER_PERSON)
                 {
-                    self.scores
-                        .push(model.scores(directions, [body.view(), device.view()]).0);
+                    self.scores.push(
+                        model
+                            .scores(
+                                directions.each_ref().map(Array1::view),
+                                [body.view(), device.view()],
+                            )
+                            .row(),
+                    );
                     self.is_owner.push(is_owner);
                     self.weights
                         .push(familiarity(window, enrolled().map(|(window, _)| *window)));

@@ -1,21 +1,14 @@
 //! One person's template, ready to judge and to learn.
 
-use super::population::{Directions, Population};
+use super::shelf::Shelf;
 use super::template::{Day, Entry, MAX_MOVING, MAX_ON_TRIAL, MAX_STILL, Template, Tier};
-use super::window::{WIDTH, Window};
-use detectors::neighbours::Nearest;
-use ndarray::{ArrayView2, aview1, aview2};
+use super::{Population, Window};
 use std::sync::Arc;
 
 /// Windows of a kind before any is scored, before a score may be acted on, and before learning is done.
 const ENOUGH_TO_SCORE: usize = 8;
 const ENOUGH_TO_ACT: usize = 50;
 const MATURE: usize = 100;
-
-/// The distances in vigour at which evidence is halved.
-const UNFAMILIAR_MOVING: f32 = 0.35;
-const UNFAMILIAR_STILL: f32 = 0.7;
-const VIGOUR_NEIGHBOURS: usize = 10;
 
 /// A window on trial goes after this many days unmatched, and lasts once it has recurred on this many.
 const TRIAL_DAYS: Day = 3;
@@ -24,7 +17,6 @@ const RECURRENCES: u8 = 2;
 const MATCH: (f64, usize) = (2.0, 5);
 /// A full template drops a window this old first, so that no mistake stays for ever.
 const STALE_DAYS: Day = 60;
-const CANDIDATES: usize = 8;
 
 /// Judges windows against a person's, and learns theirs.
 #[derive(Clone, Debug)]
@@ -33,35 +25,6 @@ pub struct Judge {
     moving: Shelf,
     still: Shelf,
     today: Day,
-}
-
-/// The windows of one kind, each with its directions.
-#[derive(Clone, Debug, Default)]
-struct Shelf {
-    entries: Vec<Entry>,
-    directions: [Vec<[f32; WIDTH]>; 2],
-    /// Where the search for a window to drop goes on.
-    cursor: usize,
-}
-
-/// How like the owner's a window is in how hard the device moves, from 0 to 1.
-///
-/// An owner who jogs for the first time looks nearly as strange as a stranger, so evidence counts
-/// only this much.
-pub(super) fn familiarity<'a>(window: &Window, known: impl Iterator<Item = &'a Window>) -> f32 {
-    let mut distances: Vec<_> = known.map(|known| window.vigour_distance(known)).collect();
-    if distances.len() > VIGOUR_NEIGHBOURS {
-        distances.select_nth_unstable_by(VIGOUR_NEIGHBOURS, f32::total_cmp);
-        distances.truncate(VIGOUR_NEIGHBOURS);
-    }
-    let halving = if window.is_moving() {
-        UNFAMILIAR_MOVING
-    } else {
-        UNFAMILIAR_STILL
-    };
-    aview1(&distances)
-        .mean()
-        .map_or(0.0, |distance| 1.0 / (1.0 + (distance / halving).powi(4)))
 }
 
 impl Judge {
@@ -195,10 +158,7 @@ impl Judge {
     fn assess(&self, window: &Window) -> Option<(f64, Vec<usize>)> {
         let shelf =
             Some(self.shelf(window)).filter(|shelf| shelf.entries.len() >= ENOUGH_TO_SCORE)?;
-        let model = self.population.model(window.is_moving())?;
-        let (scores, nearest) = model.scores(&model.directions(window), shelf.views());
-        let evidence = model.evidence(&scores)
-            * familiarity(window, shelf.entries.iter().map(|entry| &entry.window));
+        let (evidence, nearest) = shelf.assess(window, self.population.model(window.is_moving())?);
         evidence.is_finite().then_some((evidence.into(), nearest))
     }
 
@@ -212,16 +172,10 @@ impl Judge {
 
     fn shelve(&mut self, entry: Entry) {
         let model = self.population.model(entry.window.is_moving());
-        let directions: Directions = model
-            .map(|model| model.directions(&entry.window))
+        let embedding = model
+            .map(|model| model.embed(&entry.window))
             .unwrap_or_default();
-        let shelf = self.shelf_mut(&entry.window);
-        for (rows, direction) in shelf.directions.iter_mut().zip(directions) {
-            rows.push(std::array::from_fn(|at| {
-                direction.get(at).copied().unwrap_or_default()
-            }));
-        }
-        shelf.entries.push(entry);
+        self.shelf_mut(&entry.window).push(entry, embedding);
     }
 
     fn trim(&mut self) {
@@ -264,61 +218,6 @@ impl Judge {
             &mut self.moving
         } else {
             &mut self.still
-        }
-    }
-}
-
-impl Shelf {
-    fn views(&self) -> [ArrayView2<'_, f32>; 2] {
-        self.directions.each_ref().map(|rows| aview2(rows))
-    }
-
-    fn places(
-        &self,
-        is_counted: impl Fn(Tier) -> bool + Clone,
-    ) -> impl Iterator<Item = (usize, &Entry)> + Clone {
-        self.entries
-            .iter()
-            .enumerate()
-            .filter(move |(_, entry)| is_counted(entry.tier))
-    }
-
-    fn count(&self, is_counted: impl Fn(Tier) -> bool + Clone) -> usize {
-        self.places(is_counted).count()
-    }
-
-    fn oldest(&self, is_counted: impl Fn(Tier) -> bool + Clone) -> Option<usize> {
-        self.places(is_counted)
-            .min_by_key(|(_, entry)| entry.day)
-            .map(|(at, _)| at)
-    }
-
-    /// The one most like its neighbours, among a few. So a common activity never crowds out a rare one.
-    fn most_redundant(&mut self) -> Option<usize> {
-        let lasting = self.count(|tier| tier == Tier::Lasting);
-        self.cursor = (self.cursor + 1) % (lasting / CANDIDATES).max(1);
-        let candidates = self
-            .places(|tier| tier == Tier::Lasting)
-            .skip(self.cursor)
-            .step_by((lasting / CANDIDATES).max(1));
-        let [body, _] = self.views();
-        let crowding = candidates.map(|(at, _)| {
-            (
-                at,
-                Nearest::find(body, body.row(at), VIGOUR_NEIGHBOURS).likeness(),
-            )
-        });
-        crowding
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-            .map(|(at, _)| at)
-    }
-
-    fn remove(&mut self, at: Option<usize>) {
-        if let Some(at) = at {
-            self.entries.remove(at);
-            self.directions
-                .iter_mut()
-                .for_each(|rows| _ = rows.remove(at));
         }
     }
 }

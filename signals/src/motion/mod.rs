@@ -5,6 +5,7 @@ mod judge;
 mod observer;
 mod population;
 mod resample;
+mod shelf;
 mod snatch;
 mod template;
 mod window;

@@ -3,7 +3,7 @@
 use super::window::{Frame, WIDTH, Window};
 use detectors::neighbours::Nearest;
 use detectors::whitening::Whitening;
-use ndarray::{Array1, Array2, ArrayView2, aview1};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, LazyLock};
 
@@ -12,16 +12,36 @@ const MAGIC: &[u8] = b"riskauth motion population 1\n";
 const NEIGHBOURS: usize = 24;
 const RIDGE: f32 = 0.15;
 const NEAREST_CENTRES: usize = 3;
-/// The chance that the owner holds the device in a way that their profile has not seen.
-const TURNED: f32 = 0.1;
+/// The chance that a device at a known tilt still faces another way than the profile has seen.
+const TURNED: f32 = 0.3;
 
-/// A constant, the size of the profile, and three scores in each frame.
+/// How many weights each calibration has: a constant, the profile's size, and three for each frame.
 pub(super) const SCORES: usize = 8;
-/// Those that do not depend on how the device is turned.
 pub(super) const BODY_SCORES: usize = 5;
 
-/// A window's directions, in the body's frame and in the device's.
-pub(super) type Directions = [Array1<f32>; 2];
+/// A window as a model sees it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Embedding {
+    /// In the body's frame and in the device's.
+    pub directions: [Array1<f32>; 2],
+    /// How far it lies from the population, where their own windows average 1.
+    pub strangeness: f32,
+}
+
+/// How a window lies among the owner's.
+pub(super) struct Scores {
+    pub body: FrameScores,
+    pub device: FrameScores,
+    /// A larger profile is nearer to everyone.
+    size: f32,
+}
+
+pub(super) struct FrameScores {
+    /// How well a blend of the nearest explains it.
+    fit: f32,
+    pub nearest: Nearest,
+    commonness: f32,
+}
 
 /// The model that every profile is judged against.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,6 +65,8 @@ pub(super) struct View {
     pub whitening: Whitening,
     /// The directions that are common among people, and so say little.
     pub centres: Array2<f32>,
+    /// The mean distance of the population's own windows.
+    pub usual_distance: f32,
 }
 
 /// Stored bytes are not a population model.
@@ -94,40 +116,47 @@ impl Population {
 }
 
 impl Model {
-    pub fn directions(&self, window: &Window) -> Directions {
-        let ([body, device], [in_body, in_device]) =
-            (&self.views, Frame::BOTH.map(|frame| window.features(frame)));
-        [
-            body.whitening.direction(in_body.view()),
-            device.whitening.direction(in_device.view()),
-        ]
+    pub fn embed(&self, window: &Window) -> Embedding {
+        let [body, device] = &self.views;
+        let (in_body, distance) = body.whitening.polar(window.features(Frame::Body).view());
+        let (in_device, _) = device
+            .whitening
+            .polar(window.features(Frame::Device).view());
+        Embedding {
+            directions: [in_body, in_device],
+            strangeness: distance / body.usual_distance,
+        }
     }
 
-    /// How a window lies among the owner's, and which of those are nearest in the body's frame.
     pub fn scores(
         &self,
-        probe: &Directions,
-        owner: [ArrayView2<f32>; 2],
-    ) -> ([f32; SCORES], Vec<usize>) {
-        let ([body, device], [in_body, in_device], [own_body, own_device]) =
-            (&self.views, probe, owner);
-        let ([a, b, c], nearest) = body.scores(in_body, own_body);
-        let ([d, e, f], _) = device.scores(in_device, own_device);
-        // A larger profile is nearer to everyone.
-        let size = (own_body.nrows().max(1) as f32 / 200.0).ln();
-        ([1.0, size, a, b, c, d, e, f], nearest)
+        [in_body, in_device]: [ArrayView1<f32>; 2],
+        [own_body, own_device]: [ArrayView2<f32>; 2],
+    ) -> Scores {
+        let [body, device] = &self.views;
+        Scores {
+            body: body.scores(in_body, own_body),
+            device: device.scores(in_device, own_device),
+            size: (own_body.nrows().max(1) as f32 / 200.0).ln(),
+        }
     }
 
-    /// The log-likelihood ratio. A turned device weakens the evidence, and does not reverse it.
-    pub fn evidence(&self, scores: &[f32; SCORES]) -> f32 {
-        let as_usual = self.as_usual.dot(&aview1(scores)) + (1.0 - TURNED).ln();
-        let any_way = self
-            .any_way
-            .iter()
-            .zip(scores)
-            .map(|(weight, score)| weight * score)
-            .sum::<f32>()
-            + TURNED.ln();
+    /// The log-likelihood ratio. At a tilt that the profile has not seen, the body's frame judges alone.
+    pub fn evidence(&self, scores: &Scores, is_tilt_known: bool) -> f32 {
+        let weigh = |weights: &Array1<f32>| {
+            weights
+                .iter()
+                .zip(scores.row())
+                .map(|(weight, score)| weight * score)
+                .sum::<f32>()
+        };
+        if !is_tilt_known {
+            return weigh(&self.any_way);
+        }
+        let (as_usual, any_way) = (
+            weigh(&self.as_usual) + (1.0 - TURNED).ln(),
+            weigh(&self.any_way) + TURNED.ln(),
+        );
         as_usual.max(any_way) + (-(as_usual - any_way).abs()).exp().ln_1p()
     }
 
@@ -138,20 +167,44 @@ impl Model {
             .chain(&self.any_way)
             .chain(self.views.iter().flat_map(|view| &view.centres));
         (self.as_usual.len(), self.any_way.len()) == (SCORES, BODY_SCORES)
-            && self
-                .views
-                .iter()
-                .all(|view| view.whitening.is_sound(WIDTH) && view.centres.ncols() == WIDTH)
+            && self.views.iter().all(|view| {
+                view.whitening.is_sound(WIDTH)
+                    && view.centres.ncols() == WIDTH
+                    && view.usual_distance > 0.0
+            })
             && numbers.into_iter().all(|number| number.is_finite())
     }
 }
 
 impl View {
-    fn scores(&self, probe: &Array1<f32>, owner: ArrayView2<f32>) -> ([f32; 3], Vec<usize>) {
-        let nearest = Nearest::find(owner, probe.view(), NEIGHBOURS);
-        let fit = -(1.0 - nearest.explained(owner, RIDGE)).max(1e-3).ln();
-        let commonness =
-            Nearest::find(self.centres.view(), probe.view(), NEAREST_CENTRES).likeness();
-        ([fit, nearest.likeness(), commonness], nearest.rows)
+    fn scores(&self, probe: ArrayView1<f32>, owner: ArrayView2<f32>) -> FrameScores {
+        let nearest = Nearest::find(owner, probe, NEIGHBOURS);
+        FrameScores {
+            fit: -(1.0 - nearest.explained(owner, RIDGE)).max(1e-3).ln(),
+            commonness: Nearest::find(self.centres.view(), probe, NEAREST_CENTRES).likeness(),
+            nearest,
+        }
+    }
+}
+
+impl Embedding {
+    pub fn views(&self) -> [ArrayView1<'_, f32>; 2] {
+        self.directions.each_ref().map(Array1::view)
+    }
+}
+
+impl Scores {
+    /// What the calibrations weigh.
+    pub fn row(&self) -> [f32; SCORES] {
+        let [[a, b, c], [d, e, f]] = [&self.body, &self.device]
+            .map(|frame| [frame.fit, frame.nearest.likeness(), frame.commonness]);
+        [1.0, self.size, a, b, c, d, e, f]
+    }
+}
+
+impl FrameScores {
+    /// The fit, less what any window of this kind of motion has in common with the owner's.
+    pub fn particular_fit(&self) -> f32 {
+        self.fit - self.nearest.likeness()
     }
 }

@@ -96,6 +96,15 @@ impl Window {
         ((a - c).powi(2) + (b - d).powi(2)).sqrt()
     }
 
+    /// The cosine between the device's tilt here and in another window.
+    pub(super) fn tilt_likeness(&self, other: &Self) -> f32 {
+        let ([.., up], [.., other]) = (self.body, other.body);
+        up.into_iter()
+            .zip(other)
+            .map(|(a, b)| real(a) * real(b))
+            .sum()
+    }
+
     pub(super) fn features(&self, frame: Frame) -> Array1<f32> {
         let mut features = self.features.iter().copied().map(real);
         if frame == Frame::Device {
