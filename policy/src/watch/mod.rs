@@ -70,6 +70,7 @@ pub struct Watch {
     air_tally: Tally,
     air_weighs_s: f64,
     level: Level,
+    is_snatched: bool,
     readings: u64,
     last_t_s: Option<f64>,
     confirm_in_s: f64,
@@ -87,6 +88,7 @@ impl Watch {
             air_tally: Tally::default(),
             air_weighs_s: 0.0,
             level: Level::Low,
+            is_snatched: false,
             readings: 0,
             last_t_s: None,
             confirm_in_s: 0.0,
@@ -125,6 +127,7 @@ impl Watch {
             && self.level == Level::Low
         {
             self.motion_tally.raise_to(self.settings.medium);
+            self.is_snatched = true;
             self.level = Level::Medium;
             return Some(Finding::Medium(Reason::Snatch));
         }
@@ -133,7 +136,9 @@ impl Watch {
 
     /// The password was given on the device: clears the risk and starts a teaching stretch.
     pub fn password_verified(&mut self) {
-        self.motion.password_verified(self.level > Level::Low);
+        // An owner who ran for a bus has not changed how they move.
+        self.motion
+            .password_verified(self.level > Level::Low && !self.is_snatched);
         self.clear_risk();
         // The time before the password does not belong to the stretch.
         self.last_t_s = None;
@@ -240,7 +245,12 @@ impl Watch {
     }
 
     fn clear_risk(&mut self) {
-        (self.motion_tally, self.air_tally, self.level) = Default::default();
+        (
+            self.motion_tally,
+            self.air_tally,
+            self.level,
+            self.is_snatched,
+        ) = Default::default();
     }
 
     fn crossing(&mut self) -> Option<Finding> {

@@ -124,7 +124,10 @@ impl MotionWatch {
                 .since_pick_up
                 .map(|count| count + 1)
                 .filter(|&count| count <= PICK_UP.0);
-            let (evidence, weight) = match window.is_moving() { true => (evidence, 1.0), false => (evidence.max(STILL_LIMIT), STILL_WEIGHT) };
+            let (evidence, weight) = match window.is_moving() {
+                true => (evidence, 1.0),
+                false => (evidence.max(STILL_LIMIT), STILL_WEIGHT),
+            };
             tally.add(
                 evidence,
                 weight * self.since_pick_up.map_or(1.0, |_| PICK_UP.1),

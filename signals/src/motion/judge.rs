@@ -25,6 +25,7 @@ pub struct Judge {
     moving: Shelf,
     still: Shelf,
     today: Day,
+    stretch: u16,
 }
 
 impl Judge {
@@ -35,11 +36,17 @@ impl Judge {
             .map(|entry| entry.day)
             .max()
             .unwrap_or_default();
+        let stretch = entries
+            .iter()
+            .map(|entry| entry.stretch)
+            .max()
+            .unwrap_or_default();
         let mut judge = Self {
             population,
             moving: Shelf::default(),
             still: Shelf::default(),
             today,
+            stretch,
         };
         entries.into_iter().for_each(|entry| judge.shelve(entry));
         judge
@@ -163,7 +170,9 @@ impl Judge {
     }
 
     fn add(&mut self, window: &Window, tier: Tier) {
+        self.stretch = self.stretch.wrapping_add(window.opens_stretch.into());
         self.shelve(Entry {
+            stretch: self.stretch,
             window: window.clone(),
             day: self.today,
             tier,

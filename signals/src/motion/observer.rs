@@ -35,6 +35,7 @@ pub struct Observer {
     resampler: Resampler,
     samples: Vec<Sample>,
     snatch: Snatch,
+    is_in_stretch: bool,
 }
 
 /// Every window of a recording in which someone has the device.
@@ -55,7 +56,7 @@ impl Observer {
             .resampler
             .push(reading.t_s, &reading.motion?, &mut self.samples)
         {
-            (self.snatch, seen) = Default::default();
+            (self.snatch, self.is_in_stretch, seen) = Default::default();
         }
         let new = self.samples.iter().skip(seen);
         if new.fold(false, |snatched, sample| {
@@ -64,6 +65,7 @@ impl Observer {
             return Some(Observation::Snatch);
         }
         let observation = self.describe(aview2(self.samples.get(..WINDOW_LEN)?));
+        self.is_in_stretch = observation != Observation::Rest;
         self.samples.drain(..HOP_LEN);
         Some(observation)
     }
@@ -80,6 +82,7 @@ impl Observer {
         if !is_moving && (is_noise || variance.sqrt() < STILLEST_RADS) {
             return Observation::Rest;
         }
-        Window::of(samples, is_moving).map_or(Observation::Rest, Observation::Held)
+        Window::of(samples, is_moving, !self.is_in_stretch)
+            .map_or(Observation::Rest, Observation::Held)
     }
 }

@@ -20,8 +20,10 @@ const FOREIGN: (f32, f32) = (1.4, 1.65);
 /// The share of the owner's own fit that is as likely from anyone else.
 const EVEN_SHARE: f32 = 0.6;
 const EVIDENCE_PER_FIT: f32 = 8.0;
-/// A better fit comes from one unbroken walk, which the next will not match.
-const BEST_OWN_FIT: f32 = 1.2;
+/// A worse fit comes from stretches of different activities, and a better one from a single walk.
+const OWN_FIT: (f32, f32) = (0.3, 1.2);
+/// What the body's frame gives up where the device's can judge too, since it errs more.
+const BODY_HANDICAP: f32 = 0.15;
 const OWN_SAMPLES: usize = 32;
 
 const CANDIDATES: usize = 8;
@@ -79,16 +81,36 @@ impl Shelf {
         let foreign = (aview1(&self.strangeness).mean().unwrap_or(0.0) - near) / (far - near);
         if foreign > 0.0 {
             let &[own_body, own_device] = self.own_fits.get_or_init(|| self.own_fits(model));
-            let by_own_measure = match is_tilt_known {
-                true => scores.device.particular_fit() - EVEN_SHARE * own_device,
-                false => scores.body.particular_fit() - EVEN_SHARE * own_body,
+            let by_body = scores.body.particular_fit() - EVEN_SHARE * own_body;
+            let by_device = scores.device.particular_fit() - EVEN_SHARE * own_device;
+            let by_own_measure = if is_tilt_known {
+                by_device.max(by_body - BODY_HANDICAP * own_body)
+            } else {
+                by_body
             };
-            evidence += foreign.min(1.0) * (EVIDENCE_PER_FIT * by_own_measure - evidence);
+            // The calibration errs only towards the owner, so its doubts stand.
+            evidence += foreign.min(1.0) * (EVIDENCE_PER_FIT * by_own_measure - evidence).min(0.0);
         }
         (
             evidence.max(evidence * familiarity(window, windows())),
             scores.body.nearest.rows,
         )
+    }
+
+    /// The windows of other stretches or, while there are too few, those that share no readings with this one.
+    fn others(&self, at: usize) -> Vec<usize> {
+        let stretch = self.entries.get(at).map(|entry| entry.stretch);
+        let places = || self.entries.iter().enumerate();
+        let apart: Vec<_> = places()
+            .filter(|(_, entry)| Some(entry.stretch) != stretch)
+            .map(|(other, _)| other)
+            .collect();
+        match apart.len() >= VIGOUR_NEIGHBOURS {
+            true => apart,
+            false => (0..self.entries.len())
+                .filter(|other| other.abs_diff(at) > 3)
+                .collect(),
+        }
     }
 
     /// How well the owner's windows typically fit the rest of theirs, in each frame.
@@ -97,8 +119,7 @@ impl Shelf {
         let fits = (0..count)
             .step_by(count.div_ceil(OWN_SAMPLES).max(1))
             .map(|at| {
-                // Its neighbours in time share readings with it.
-                let others: Vec<_> = (0..count).filter(|other| other.abs_diff(at) > 3).collect();
+                let others = self.others(at);
                 let others = self.views().map(|rows| rows.select(Axis(0), &others));
                 let scores = model.scores(
                     self.views().map(|rows| rows.index_axis_move(Axis(0), at)),
@@ -110,7 +131,7 @@ impl Shelf {
         <[_; 2]>::from(fits).map(|mut fits| {
             fits.sort_by(f32::total_cmp);
             fits.get(fits.len() / 2)
-                .map_or(0.0, |median| median.min(BEST_OWN_FIT))
+                .map_or(0.0, |median| median.clamp(OWN_FIT.0, OWN_FIT.1))
         })
     }
 

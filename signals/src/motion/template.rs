@@ -17,6 +17,8 @@ pub(super) struct Entry {
     /// When it was learnt or, while on trial, last matched.
     pub day: Day,
     pub tier: Tier,
+    /// The same for the windows of one unbroken stretch.
+    pub stretch: u16,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -37,6 +37,8 @@ impl Frame {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Window {
     moving: bool,
+    /// Whether a gap or a rest came just before it.
+    pub(super) opens_stretch: bool,
     /// The logarithms of the spreads of force and of turning, which mostly tell the activity.
     vigour: [i16; 2],
     /// The rows that turn the device's axes into the body's.
@@ -54,7 +56,7 @@ pub(super) fn force_spread(samples: ArrayView2<f32>) -> f32 {
 }
 
 impl Window {
-    pub(super) fn of(samples: ArrayView2<f32>, moving: bool) -> Option<Self> {
+    pub(super) fn of(samples: ArrayView2<f32>, moving: bool, opens_stretch: bool) -> Option<Self> {
         let mean = samples.mean_axis(Axis(0))?;
         let turning = samples
             .slice(s![.., 3..])
@@ -75,6 +77,7 @@ impl Window {
         let features = flatten(&logarithm(covariance.view(), VARIANCE_FLOOR)?, &mean);
         Some(Self {
             moving,
+            opens_stretch,
             vigour: [force_spread(samples), turning].map(|spread| fixed(spread.max(1e-4).ln())),
             body: body.map(|axis| axis.map(fixed)),
             features: features.iter().copied().map(fixed).collect(),
