@@ -10,14 +10,14 @@ const TOP: f64 = 20.0;
 const GRID: &str = "#ddd";
 /// Okabe and Ito's colours, which the colour-blind can tell apart.
 const BLUE: &str = "#0072b2";
-const RED: &str = "#d55e00";
+const ORANGE: &str = "#d55e00";
 const GREEN: &str = "#009e73";
 const DET_TICKS_PCT: [f64; 8] = [0.1, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0];
 const LETTER_WIDTH: f64 = 6.5;
 
 /// What the marks on a timeline mean.
 pub fn legend() -> String {
-    let text = "Blue is the risk, and green the risk that brings a challenge. Each red line is a \
+    let text = "Blue is the risk, and green the risk that brings a challenge. Each orange line is a \
                 challenge or a hold, passed at once. Grey lines part the recordings.";
     element("p", text)
 }
@@ -48,7 +48,7 @@ pub fn timeline(timeline: &Timeline) -> String {
     chart.line(corners, BLUE, "risk");
     for alarm in &timeline.alarms {
         let what = format!("{:.1} s: {}, {}", alarm.t_s, alarm.level, alarm.reason);
-        chart.line([(x(alarm.t_s), 0.0), (x(alarm.t_s), 1.0)], RED, &what);
+        chart.line([(x(alarm.t_s), 0.0), (x(alarm.t_s), 1.0)], ORANGE, &what);
     }
     chart.finish("Risk over time")
 }
@@ -74,7 +74,7 @@ pub fn det(curves: &[(&str, Vec<Rates>)]) -> String {
         "#222",
         "Owners rejected",
     );
-    for (((name, curve), colour), row) in curves.iter().zip([BLUE, GREEN, RED]).zip(1..) {
+    for (((name, curve), colour), row) in curves.iter().zip([BLUE, GREEN, ORANGE]).zip(1..) {
         let point = |rates: &Rates| (place(rates.false_accepts), place(rates.false_rejects));
         chart.line(curve.iter().map(point), colour, name);
         chart.text(

@@ -46,6 +46,7 @@ pub struct Layout {
 struct Column {
     /// As the file spells it.
     name: String,
+    quantity: &'static Quantity,
     position: usize,
     unit: Option<Convert>,
 }
@@ -79,6 +80,25 @@ impl Layout {
             ],
             width: header.len(),
         })
+    }
+
+    /// Takes this row for the columns' units, if it gives the time's. The header's own come first.
+    pub fn take_units(&mut self, row: &[&str]) -> bool {
+        if self.time.unit_in(row).is_none() {
+            return false;
+        }
+        let vectors = [
+            &mut self.accel,
+            &mut self.gyro,
+            &mut self.orientation,
+            &mut self.mag,
+        ];
+        let axes = vectors.into_iter().flatten().flatten();
+        let air = self.air.iter_mut().flatten().flatten();
+        for column in axes.chain(air).chain([&mut self.time]) {
+            column.unit = column.unit.or(column.unit_in(row));
+        }
+        true
     }
 
     /// Whether it has what motion is judged by.
@@ -142,15 +162,15 @@ impl Layout {
         let motion = Motion {
             accel_g: accel_g?,
             gyro_rads: gyro_rads?,
-            mag_ut: all_or_none(&self.mag, row)?,
-            orientation_deg: all_or_none(&self.orientation, row)?,
+            mag_ut: if_whole(&self.mag, row)?,
+            orientation_deg: if_whole(&self.orientation, row)?,
         };
         let has_any = has_inertial || motion.mag_ut.or(motion.orientation_deg).is_some();
         Ok(has_any.then_some(motion))
     }
 
     fn surroundings(&self, row: &[&str]) -> Result<Option<Surroundings>, Fault> {
-        let value = |column| Ok(all_or_none(column, row)?.map(|[value]| value));
+        let value = |column| Ok(if_whole(column, row)?.map(|[value]| value));
         let [pressure, humidity, temperature] = self.air.each_ref().map(value);
         let air = Surroundings {
             pressure_hpa: pressure?,
@@ -172,13 +192,20 @@ impl Column {
         cell.filter(|cell| !cell.is_empty())
     }
 
+    fn unit_in(&self, row: &[&str]) -> Option<Convert> {
+        self.quantity.unit(&names::plain(self.cell(row)?))
+    }
+
     fn convert(&self, value: f64) -> f64 {
         self.unit.unwrap_or(names::SAME)(value)
     }
 }
 
 /// A quantity's columns, if the header has any of them. A unit on one axis holds for all.
-fn find<const N: usize>(header: &[&str], what: &Quantity) -> Result<Option<[Column; N]>, Fault> {
+fn find<const N: usize>(
+    header: &[&str],
+    what: &'static Quantity,
+) -> Result<Option<[Column; N]>, Fault> {
     let names: Vec<_> = header.iter().copied().map(names::plain).collect();
     let axes = what.matches(&names);
     if axes.iter().all(Vec::is_empty) {
@@ -190,6 +217,7 @@ fn find<const N: usize>(header: &[&str], what: &Quantity) -> Result<Option<[Colu
         [best, next, ..] if best.rank == next.rank => Err(Fault::RepeatedColumn(name)),
         [best, ..] => Ok(Column {
             name: header.get(best.position).copied().unwrap_or(name).into(),
+            quantity: what,
             position: best.position,
             unit: best.unit.or(shared_unit),
         }),
@@ -198,12 +226,14 @@ fn find<const N: usize>(header: &[&str], what: &Quantity) -> Result<Option<[Colu
     Ok(columns.collect::<Result<Vec<_>, _>>()?.try_into().ok())
 }
 
-fn all_or_none<const N: usize>(
+/// `None` unless every axis has a value.
+fn if_whole<const N: usize>(
     columns: &Option<[Column; N]>,
     row: &[&str],
 ) -> Result<Option<[f32; N]>, Fault> {
-    let filled = columns.as_ref().filter(|axes| !is_empty(*axes, row));
-    filled.map(|axes| read(axes, row)).transpose()
+    let is_whole = |axes: &&[Column; N]| axes.iter().all(|column| column.cell(row).is_some());
+    let whole = columns.as_ref().filter(is_whole);
+    whole.map(|axes| read(axes, row)).transpose()
 }
 
 fn is_empty(columns: &[Column], row: &[&str]) -> bool {

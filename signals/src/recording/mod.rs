@@ -80,7 +80,7 @@ pub enum Fault {
         text: String,
     },
     /// The header lacks a sensor that motion needs, and these columns would give it.
-    #[error("motion needs the {0}, and the header has no columns for it, such as {1}")]
+    #[error("motion needs the {0} at {MIN_RATE_HZ} Hz or more, and there are no columns like {1}")]
     NoSensor(&'static str, &'static str),
     /// Neither the header nor the data gives a unit that motion needs, and these names would.
     #[error("the unit of {0} is not stated and the values do not settle it; name the column {1}")]

@@ -134,7 +134,8 @@ impl Quantity {
         })
     }
 
-    fn unit(&self, suffix: &str) -> Option<Convert> {
+    /// The unit with this [`plain`] name.
+    pub fn unit(&self, suffix: &str) -> Option<Convert> {
         let mut units = self.units.iter();
         let found = units.find(|(names, _)| names.split(' ').any(|name| name == suffix));
         found.map(|(_, convert)| *convert)

@@ -55,6 +55,7 @@ impl<R: io::Read> Rows<R> {
                         opens: is_first.then(|| table.layout.unstated()),
                     }));
                 }
+                Err(_) if table.is_fresh && table.layout.take_units(&cells) => continue,
                 Err(fault) => fault,
             };
             match Table::headed_by(&line, self.is_for_motion) {
