@@ -29,8 +29,10 @@ test-system: deb $(VENV)/installed
 		--simulate=target/debug/simulate $(if $(ONLY),-k "$(ONLY)")
 
 bench: deb $(VENV)/installed
+	cargo build -p sandbox --bin simulate
 	PYTHONPATH=tests $(VENV)/bin/python -m bench --suite=$(SUITE) \
-		--deb=dist/riskauth_$(VERSION)_$(ARCH).deb $(if $(ONLY),--only $(ONLY))
+		--deb=dist/riskauth_$(VERSION)_$(ARCH).deb --simulate=target/debug/simulate \
+		$(if $(ONLY),--only $(ONLY))
 
 deb:
 	packaging/build-deb $(VERSION) $(ARCH)

@@ -14,11 +14,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     parser.add_argument("--suite", required=True, help="the Debian release to measure on")
     parser.add_argument("--deb", required=True, type=Path, help="the package to measure")
+    parser.add_argument("--simulate", required=True, type=Path, help="writes simulated walks")
     parser.add_argument("--only", nargs="+", choices=ALL, default=ALL, help="benchmarks to run")
     options = parser.parse_args()
 
     rows: list[table.Row] = []
-    with Rig(Image.bootstrap(options.suite, PACKAGES)) as rig:
+    with Rig(Image.bootstrap(options.suite, PACKAGES), options.simulate) as rig:
         rig.prepare(options.deb)
         for name in filter(options.only.__contains__, ALL):
             print(f"Measuring: {name}", file=sys.stderr)

@@ -51,8 +51,9 @@ def typical(logins: list[Login]) -> float:
 
 
 class Rig(Device):
-    def __init__(self, image: Image) -> None:
+    def __init__(self, image: Image, simulate: Path) -> None:
         super().__init__(image)
+        self.simulate = simulate
         self.slapd = Slapd(self)
         # Users whom no client has met.
         self.strangers: Iterator[str] = map(user, range(USERS))

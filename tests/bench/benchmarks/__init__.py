@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bench.benchmarks import burst, large, memory, online, outage, stack
+from bench.benchmarks import burst, large, memory, motion, online, outage, stack
 from bench.rig import Rig
 from bench.table import Row
 
@@ -11,6 +11,7 @@ ALL: dict[str, Callable[[Rig], Iterator[Row]]] = {
     "online": online.measure,
     "stack": stack.measure,
     "memory": memory.measure,
+    "motion": motion.measure,
     "outage": outage.measure,
     "large": large.measure,
     "burst": burst.measure,

@@ -22,7 +22,7 @@ def measure(rig: Rig) -> Iterator[Row]:
 def settled(rig: Rig, what: str) -> tuple[Row, float]:
     """Everyone's figure, and riskauth's."""
     until(lambda: _is_idle(rig), "the work that logins leave behind, such as hashing, to end", 120)
-    sizes = {client: _megabytes(rig, client) for client in CLIENTS}
+    sizes = {client: resident_mb(rig, client) for client in CLIENTS}
     return Row.of(what, sizes, "{:.1f} MB".format), sizes[RISKAUTH]
 
 
@@ -37,6 +37,6 @@ def _is_idle(rig: Rig) -> bool:
     return (microseconds() - before) / 1e6 < 0.02 * IDLE_S
 
 
-def _megabytes(rig: Rig, client: Client) -> float:
+def resident_mb(rig: Rig, client: Client) -> float:
     processes = map(str.split, rig.run("ps -e -o rss=,unit=").splitlines())
     return sum(int(kib) for kib, unit in processes if unit.startswith(client.unit)) * 1024 / 1e6
