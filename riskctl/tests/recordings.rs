@@ -117,13 +117,22 @@ fn a_profile_is_private_grows_and_survives_a_failed_enrolment() {
 }
 
 #[test]
+fn a_young_profile_scores_with_a_warning() {
+    let desk = Desk::new();
+    desk.save("a.csv", simulated::walk(1, 0), 20.0);
+    let enrolled = desk.run("enroll --signal motion --profile p a.csv");
+    assert!(enrolled.contains("needs more movement"), "{enrolled}");
+    let output = desk.attempt("score --profile p a.csv");
+    assert!(output.status.success() && output.stdout.starts_with(b"file,evidence\na.csv,"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("too little movement"));
+}
+
+#[test]
 fn each_mistake_is_named() {
     let desk = Desk::enrolled();
     desk.save("slow.csv", simulated::walk(1, 2).step_by(5), 10.0);
     desk.save("short.csv", simulated::walk(1, 2), 2.0);
     desk.save("one/only/rest.csv", simulated::rest(0), 10.0);
-    desk.save("little.csv", simulated::walk(1, 2), 5.0);
-    desk.run("enroll --signal motion --profile young little.csv");
     for (arguments, cause) in [
         (
             "score --profile p slow.csv",
@@ -132,7 +141,6 @@ fn each_mistake_is_named() {
         ("replay --profile p slow.csv", "needs 20 Hz"),
         ("score --profile p first.csv short.csv", "needs 3 s"),
         ("score --profile absent first.csv", "riskctl enroll"),
-        ("score --profile young first.csv", "too little movement"),
         ("score --profile p --population p first.csv", "riskctl fit"),
         (
             "enroll --signal motion --profile short.csv first.csv",

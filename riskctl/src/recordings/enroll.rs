@@ -40,7 +40,7 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
     let (still, path) = (windows.len() - moving, models.profile.display());
     say!("Added {moving} moving and {still} still windows to {path}.")?;
     if !judge.is_ready() {
-        say!("It needs more movement before it can judge.")?;
+        say!("It needs more movement before a device would act on it.")?;
     }
     Ok(())
 }

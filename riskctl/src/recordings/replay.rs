@@ -30,7 +30,7 @@ struct Change {
 }
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
-    let (profile, population) = options.models.load_ready()?;
+    let (profile, population) = options.models.load()?;
     let mut playback = Playback::new(profile, population);
     for path in &options.files {
         playback.play(&path.to_string_lossy(), &recording::readings(path)?);

@@ -17,7 +17,7 @@ pub struct Options {
 }
 
 pub fn run(Options { models, files }: &Options) -> anyhow::Result<()> {
-    let (profile, population) = models.load_ready()?;
+    let (profile, population) = models.load()?;
     let judge = Judge::new(profile.motion, population);
     let scores = progress::map("Scoring", files, |path| {
         let windows = Recording::read_enough(path)?.windows;

@@ -1,11 +1,11 @@
 //! Profiles, population models and reports as files.
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use riskd::disk;
 use signals::Profile;
 use signals::motion::{Judge, Population};
 use std::fs::Permissions;
-use std::io::Write;
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -53,16 +53,17 @@ impl Models {
         profile.with_context(|| self.profile.display().to_string())
     }
 
-    /// Refuses a profile that could give no evidence.
-    pub fn load_ready(&self) -> anyhow::Result<(Profile, Arc<Population>)> {
+    /// Warns of a profile that is still learning.
+    pub fn load(&self) -> anyhow::Result<(Profile, Arc<Population>)> {
         let (path, population) = (self.profile.display(), self.population.load()?);
         let profile = self.profile()?;
         let profile =
             profile.with_context(|| format!("{path} does not exist; `riskctl enroll` makes it"))?;
-        ensure!(
-            Judge::new(profile.motion.clone(), Arc::clone(&population)).is_ready(),
-            "{path} has too little movement to judge by; add more with `riskctl enroll`"
-        );
+        if !Judge::new(profile.motion.clone(), Arc::clone(&population)).is_ready() {
+            let warning = "the profile has too little movement for a device to act on its \
+                           evidence; add more with `riskctl enroll`";
+            writeln!(io::stderr(), "riskctl: {warning}")?;
+        }
         Ok((profile, population))
     }
 }

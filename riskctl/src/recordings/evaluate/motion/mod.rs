@@ -76,7 +76,7 @@ pub fn evaluate(options: &super::Options) -> anyhow::Result<Report> {
     let unready = outcomes.iter().filter(|outcome| !outcome.is_ready).count();
     if unready > 0 {
         method.push(format!(
-            "{unready} of the profiles have too little movement to judge by, and count all the same."
+            "{unready} of the profiles have too little movement to act on, and count all the same."
         ));
     }
     if options.motion.turn {
@@ -107,7 +107,7 @@ impl Subject {
                 enrolled.push(recording);
             } else if options.motion.turn {
                 let seed = (number as u64) << 32 | index as u64;
-                let turned = simulated::turned(recording.readings.into_iter(), seed);
+                let turned = simulated::turned(recording.readings, seed);
                 tests.push(Recording::new(recording.name, turned.collect()));
             } else {
                 tests.push(recording);
