@@ -4,11 +4,11 @@
 const MAX_EVIDENCE: f64 = 4.0;
 /// The doubt at which risk is 1 - 1/e. It is large because overlapping windows of one walk are far
 /// from independent.
-const DOUBT_SCALE: f64 = 26.0;
+const DOUBT_SCALE: f64 = 24.0;
 /// Three windows overlap each moment.
 const WINDOWS_PER_EVENT: f64 = 3.0;
 /// Each piece of evidence forgives this much doubt, so that weak evidence never adds up.
-const ALLOWANCE: f64 = 0.05;
+const ALLOWANCE: f64 = 0.02;
 /// Doubt stops growing at a risk above 0.9999, so that the owner's return can bring it down.
 const MAX_DOUBT: f64 = 10.0 * DOUBT_SCALE;
 /// The evidence for the owner that shows them to be present.

@@ -17,9 +17,6 @@ const MAX_JUDGED: usize = 600;
 /// A teaching stretch. Nothing lasts until it is over, so that a hold can roll it back.
 #[derive(Clone, Debug, Default)]
 pub struct Lesson {
-    /// Whether the password answered the signals' own challenge. Then something has changed,
-    /// and the whole stretch is taken on trust.
-    relearning: bool,
     /// Windows that were judged. They do not judge in turn: a thief's first lucky ones would
     /// vouch for the rest.
     judged: Vec<Window>,
@@ -44,13 +41,6 @@ enum State {
 }
 
 impl Lesson {
-    pub fn new(relearning: bool) -> Self {
-        Self {
-            relearning,
-            ..Self::default()
-        }
-    }
-
     /// Lets time pass, and stops teaching when the stretch is over.
     pub fn pass(&mut self, step_s: f64, teach_for: Duration, judge: &Judge) {
         self.since_password_s += step_s;
@@ -79,7 +69,7 @@ impl Lesson {
             &mut self.still
         };
         *count += 1;
-        let trusted = self.relearning || *count <= OPENING_WINDOWS || judge.wants(window);
+        let trusted =  *count <= OPENING_WINDOWS || judge.wants(window);
         if trusted {
             judge.trust(window);
         } else if self.judged.len() < MAX_JUDGED {

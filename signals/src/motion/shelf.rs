@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 /// The distances in vigour at which evidence against the owner is halved.
 const UNFAMILIAR_MOVING: f32 = 0.6;
-const UNFAMILIAR_STILL: f32 = 1.2;
+const UNFAMILIAR_STILL: f32 = 1.5;
 const VIGOUR_NEIGHBOURS: usize = 10;
 /// The cosine of 26 degrees.
 const KNOWN_TILT: f32 = 0.9;

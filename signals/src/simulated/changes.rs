@@ -12,7 +12,7 @@ pub enum Disturbance {
     Swell,
     /// An engine: 0.03 g and 0.02 rad/s at 13 Hz, and half as much at 21.
     Engine,
-    /// Every other step a quarter weaker, and a sideways lurch that grows with the step.
+    /// Every other step two fifths weaker, and a sideways lurch that grows with the step.
     Limp,
 }
 
@@ -48,7 +48,7 @@ impl Disturbance {
                 Self::Limp => {
                     // A leg swings forwards in one step and back in the next.
                     swing += 0.2 * (motion.gyro_rads.iter().sum::<f32>() - swing);
-                    let weakness = 0.125 * (1.0 + (2.0 * swing).tanh());
+                    let weakness = 0.2 * (1.0 + (2.0 * swing).tanh());
                     let step = add(motion.accel_g, *up, -1.0);
                     let lurch = add(
                         add(motion.accel_g, step, -weakness),
