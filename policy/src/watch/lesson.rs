@@ -69,7 +69,7 @@ impl Lesson {
             &mut self.still
         };
         *count += 1;
-        let trusted =  *count <= OPENING_WINDOWS || judge.wants(window);
+        let trusted = *count <= OPENING_WINDOWS || judge.wants(window);
         if trusted {
             judge.trust(window);
         } else if self.judged.len() < MAX_JUDGED {

@@ -10,7 +10,7 @@ use std::time::Duration;
 /// A fidget looks very strange for a moment, and a stranger a little strange all the time. So a
 /// still window counts this much against the owner at most.
 const STILL_LIMIT: f64 = -0.6;
-const STILL_WEIGHT: f64 = 1.5;
+const STILL_WEIGHT: f64 = 1.7;
 /// After this many windows at rest, anyone may pick the device up. Then this many count this much.
 const UNATTENDED_WINDOWS: u32 = 30;
 const PICK_UP: (u32, f64) = (15, 1.5);

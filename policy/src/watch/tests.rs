@@ -3,7 +3,7 @@
 use super::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use signals::simulated::{rest, walk};
+use signals::simulated::{rest, snatch, walk};
 use std::sync::LazyLock;
 
 const MEDIUM: Finding = Finding::Medium(Reason::Motion);
@@ -24,7 +24,7 @@ fn other() -> impl Iterator<Item = Reading> {
 }
 
 fn watching(profile: Profile) -> Watch {
-    Watch::new(profile, WatchSettings::default())
+    Watch::new(profile, Population::shipped(), WatchSettings::default())
 }
 
 fn logged_in(profile: Profile) -> Watch {
@@ -79,6 +79,7 @@ fn a_blank_profile_learns_past_the_time_until_it_is_ready() {
     let teach_for = Duration::from_secs(10);
     let mut watch = Watch::new(
         Profile::default(),
+        Population::shipped(),
         WatchSettings {
             teach_for,
             ..WatchSettings::default()
@@ -86,7 +87,7 @@ fn a_blank_profile_learns_past_the_time_until_it_is_ready() {
     );
     watch.password_verified();
     play(&mut watch, owner(), 120);
-    assert!(watch.take_changed_profile().unwrap().motion.is_ready());
+    assert!(catches_other(watch.take_changed_profile().unwrap().clone()));
 }
 
 #[test]
@@ -177,15 +178,18 @@ fn a_new_activity_is_challenged_only_once() {
 }
 
 #[test]
-fn a_thief_during_teaching_is_caught_and_not_learnt() {
+fn a_borrower_during_teaching_is_caught_and_does_not_last() {
     for owner_s in [30, 182] {
         let mut watch = logged_in(KNOWN.clone());
         play(&mut watch, owner(), owner_s);
         assert_eq!(play(&mut watch, other(), 15), [MEDIUM]);
         watch.challenged();
         watch.password_verified();
-        let profile = watch.finish().unwrap();
-        assert!(catches_other(profile));
+        // Until its trial is over, what came before the passed challenge is accepted.
+        let mut later = watching(watch.finish().unwrap());
+        assert!(!play(&mut later, other(), 20).contains(&MEDIUM));
+        later.set_time(Duration::from_secs(4 * 86_400));
+        assert!(catches_other(later.finish().unwrap()));
     }
 }
 
@@ -202,6 +206,62 @@ fn a_stretch_that_ends_in_a_hold_or_an_unanswered_challenge_teaches_nothing() {
         }
         assert!(watch.finish().is_none());
     }
+}
+
+fn seconds_to_challenge(watch: &mut Watch, readings: impl Iterator<Item = Reading>) -> f64 {
+    let mut readings = readings.take(6000);
+    readings
+        .find(|reading| matches!(watch.reading(reading), Some(Finding::Medium(_))))
+        .unwrap()
+        .t_s
+}
+
+/// The same readings, with the pressure of a lift that sets off after 4 s.
+fn in_a_lift(readings: impl Iterator<Item = Reading>) -> impl Iterator<Item = Reading> {
+    readings.map(|reading| {
+        let pressure_hpa = Some(if reading.t_s < 4.0 { 1000.0 } else { 997.0 });
+        Reading {
+            surroundings: Some(signals::Surroundings {
+                pressure_hpa,
+                ..Default::default()
+            }),
+            ..reading
+        }
+    })
+}
+
+#[test]
+fn lying_unattended_makes_the_next_evidence_count_for_more() {
+    let [soon, later] = [60, 10].map(|lying_s| {
+        let mut watch = watching(KNOWN.clone());
+        play(&mut watch, rest(0), lying_s);
+        seconds_to_challenge(&mut watch, other())
+    });
+    assert!(soon < later, "{soon} {later}");
+}
+
+#[test]
+fn a_change_of_air_adds_to_a_doubt_and_is_nothing_alone() {
+    let mut watch = watching(KNOWN.clone());
+    play(&mut watch, in_a_lift(rest(0)), 20);
+    play(&mut watch, in_a_lift(owner()), 20);
+    assert_eq!(watch.risk(), 0.0);
+    let plain = seconds_to_challenge(&mut watching(KNOWN.clone()), other());
+    assert!(seconds_to_challenge(&mut watching(KNOWN.clone()), in_a_lift(other())) < plain);
+    let findings = play(&mut watching(KNOWN.clone()), in_a_lift(other()), 100);
+    assert_eq!(findings, [MEDIUM]);
+}
+
+#[test]
+fn a_snatch_challenges_within_two_seconds_even_on_a_blank_profile() {
+    let mut watch = logged_in(Profile::default());
+    play(&mut watch, rest(0), 5);
+    let run = snatch(0).map(|reading| Reading {
+        t_s: reading.t_s + 5.0,
+        ..reading
+    });
+    assert_eq!(play(&mut watch, run, 2), [Finding::Medium(Reason::Snatch)]);
+    assert!(watch.risk() >= 0.6);
 }
 
 fn act(watch: &mut Watch, action: u8, t_s: f64) {

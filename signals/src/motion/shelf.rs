@@ -8,7 +8,7 @@ use ndarray::{Array2, ArrayView2, Axis, aview1, aview2};
 use std::sync::OnceLock;
 
 /// The distances in vigour at which evidence against the owner is halved.
-const UNFAMILIAR_MOVING: f32 = 0.6;
+const UNFAMILIAR_MOVING: f32 = 0.7;
 const UNFAMILIAR_STILL: f32 = 1.5;
 const VIGOUR_NEIGHBOURS: usize = 10;
 /// The cosine of 26 degrees.
@@ -21,7 +21,7 @@ const FOREIGN: (f32, f32) = (1.4, 1.65);
 const EVEN_SHARE: f32 = 0.6;
 const EVIDENCE_PER_FIT: f32 = 8.0;
 /// A worse fit comes from stretches of different activities, and a better one from a single walk.
-const OWN_FIT: (f32, f32) = (0.3, 1.2);
+const OWN_FIT: (f32, f32) = (0.3, 1.0);
 /// What the body's frame gives up where the device's can judge too, since it errs more.
 const BODY_HANDICAP: f32 = 0.15;
 const OWN_SAMPLES: usize = 32;
