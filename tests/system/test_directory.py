@@ -75,6 +75,13 @@ def test_a_name_in_another_case_is_the_same_user(device: Device, route: str) -> 
     assert device.run("ls /etc/userdb | grep -i '^officer.user$'") == "officer.user"
 
 
+def test_a_renamed_primary_group_is_followed(device: Device, slapd: Slapd) -> None:
+    device.login("officer")
+    slapd.tool("ldapmodrdn", "-r cn=officers,dc=test cn=constables")
+    groups = device.login("officer").run("id -Gn").output.split()
+    assert sorted(groups) == ["constables", "dialout", "patrol", "video"]
+
+
 def test_local_accounts_win_over_the_directory(device: Device, slapd: Slapd) -> None:
     clerk = device.run("id clerk")
     slapd.add(person("clerk", 20003) + person("shadow-root", 0) + group("sudo", 27, ["officer"]))

@@ -72,10 +72,31 @@ impl Directory {
 
     /// A user's groups: the primary one, the direct ones, and those that hold any of these.
     pub async fn groups_of(&self, user: &User) -> Result<Vec<Group>, Fault> {
+        self.groups_above(user, &[]).await
+    }
+
+    /// The same, for a user whose groups were `usual`. Naming the primary one spares the server
+    /// a walk through its index of every user with that gidNumber.
+    pub async fn groups_again(&self, user: &User, usual: &[Group]) -> Result<Vec<Group>, Fault> {
+        let is_primary = |group: &&Group| group.gid == Some(user.gid);
+        let names = Vec::from_iter(usual.iter().filter(is_primary).map(|group| &*group.name));
+        let groups = self.groups_above(user, &names).await?;
+        let is_renamed = !names.is_empty() && groups.iter().filter(is_primary).count() == 0;
+        match is_renamed {
+            true => self.groups_of(user).await,
+            false => Ok(groups),
+        }
+    }
+
+    async fn groups_above(&self, user: &User, primary_names: &[&str]) -> Result<Vec<Group>, Fault> {
         self.run(Job::Search, |mut connection| async move {
             let schema = connection.schema.clone();
             let mut direct = schema.having_member(std::slice::from_ref(&user.dn));
-            direct.extend(schema.key_filter(&Key::Id(user.gid), "cn", "gidNumber"));
+            let primary = schema.key_filter(&Key::Id(user.gid), "cn", "gidNumber");
+            direct.extend(primary.map(|id| match primary_names {
+                [] => id,
+                names => format!("(&{}{id})", any_of(schema.naming("cn"), names.to_vec())),
+            }));
             if schema == Schema::Posix {
                 direct += &any_of("memberUid", [&*user.name, &user.name.to_lowercase()]);
             }

@@ -17,7 +17,9 @@ impl Realm {
         // For someone known, both searches share one round trip.
         let usual_groups = async {
             match &known {
-                Some(known) => self.directory.groups_of(&known.user).await.map(Some),
+                Some(Known { user, groups, .. }) => {
+                    self.directory.groups_again(user, groups).await.map(Some)
+                }
                 None => Ok(None),
             }
         };
