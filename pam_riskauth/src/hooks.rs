@@ -16,11 +16,14 @@ pub fn authenticate(transaction: &Transaction) -> PamResult<()> {
     for note in [Note::Authenticated, Note::MustChange, Note::Hung] {
         transaction.note(note, false)?;
     }
-    let patience = match transaction.ask(&Request::Begin(transaction.attempt()?), BRIEFLY)? {
+    let attempt = transaction.attempt()?;
+    let is_sudo = attempt.service.starts_with("sudo");
+    let patience = match transaction.ask(&Request::Begin(attempt), BRIEFLY)? {
         Verdict::Observe => MODERATELY,
         Verdict::Prompt => PATIENTLY,
         // Any milder code makes sudo try again, and then report wrong passwords.
-        Verdict::Deny => return Err(PamError::ABORT),
+        Verdict::Deny if is_sudo => return Err(PamError::ABORT),
+        Verdict::Deny => return Err(PamError::PERM_DENIED),
         _ => return Err(PamError::IGNORE),
     };
     // It stays in the transaction, for the modules below.

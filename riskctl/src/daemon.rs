@@ -3,6 +3,8 @@
 use anyhow::{Context, anyhow};
 use protocol::bus::RiskdProxy;
 use protocol::status::Status;
+use std::io::{self, IsTerminal};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use zbus::fdo;
 
@@ -13,6 +15,20 @@ const PATIENCE: Duration = Duration::from_secs(120);
 #[derive(Debug, thiserror::Error)]
 #[error("riskd is not running: start it with `systemctl start riskd`")]
 pub struct NotRunning;
+
+/// On a terminal without a desktop's agent, lets polkit ask for an administrator's password.
+pub fn offer_polkit_prompt() -> Option<Child> {
+    let mut agent = Command::new("pkttyagent");
+    // It closes this descriptor once it is listening.
+    agent
+        .args(["--fallback", "--notify-fd=1"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
+    let is_useful = !nix::unistd::geteuid().is_root() && io::stdin().is_terminal();
+    let mut agent = is_useful.then(|| agent.spawn().ok())??;
+    let _ = io::copy(&mut agent.stdout.take()?, &mut io::sink());
+    Some(agent)
+}
 
 /// Makes a call, and words its failure for a person.
 pub async fn call<T>(

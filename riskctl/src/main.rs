@@ -68,7 +68,20 @@ enum Command {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    let Err(error) = run(Arguments::parse()).await else {
+    let arguments = Arguments::parse();
+    let may_need_polkit = matches!(
+        arguments.command,
+        Command::Lock { user: Some(_) }
+            | Command::Release { .. }
+            | Command::Forget { .. }
+            | Command::Reload
+    );
+    let agent = may_need_polkit.then(daemon::offer_polkit_prompt).flatten();
+    let result = run(arguments).await;
+    if let Some(mut agent) = agent {
+        let _ = agent.kill().and_then(|()| agent.wait());
+    }
+    let Err(error) = result else {
         return ExitCode::SUCCESS;
     };
     // As in `riskctl log | head`.

@@ -85,7 +85,9 @@ def test_polkit_decides_who_else_may_administer(device: Device) -> None:
     rule = b"polkit.addRule(function (_, subject) { if (subject.user == 'chief') return 'yes'; });"
     device.write("/etc/polkit-1/rules.d/10-chief.rules", rule)
     device.run("systemctl restart polkit")
-    assert not device.login("officer").run("riskctl reload").ok
+    officer = device.login("officer")
+    assert not officer.run("riskctl reload", password("officer")).ok
+    assert officer.run("riskctl reload", password("clerk")).ok
     chief = device.login("chief")
     assert chief.run("riskctl reload").ok
     assert chief.run("riskctl lock officer").ok

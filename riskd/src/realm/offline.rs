@@ -12,6 +12,8 @@ use std::time::Duration;
 /// Active Directory goes on accepting the old password for this many seconds after a change.
 const OLD_PASSWORD_ALLOWANCE: i64 = 3600;
 
+const BETWEEN_HASHES: Duration = Duration::from_secs(2);
+
 impl Realm {
     /// Whether a lock on this user's session could be opened.
     pub fn can_unlock(&self, uid: Uid) -> bool {
@@ -110,6 +112,12 @@ impl Realm {
             .cache
             .user(&Key::Id(uid))
             .and_then(|known| known.verifier);
+        // A burst of logins must not keep a core busy. The password serves from memory meanwhile.
+        let age = previous
+            .as_ref()
+            .map(|previous| self.device.ledger.now().saturating_sub(previous.confirmed));
+        tokio::time::sleep(age.map_or(Duration::ZERO, |age| BETWEEN_HASHES.saturating_sub(age)))
+            .await;
         let input = password.clone();
         let verifier = hashing::later(move || Verifier::new(&input, previous.as_ref()))
             .await
