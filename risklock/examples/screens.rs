@@ -6,30 +6,19 @@ use std::fs::{self, File};
 use std::path::Path;
 
 fn main() -> Result<()> {
-    let mut arguments = std::env::args().skip(1);
-    let directory = arguments
-        .next()
-        .context("usage: screens DIR [XKB-LAYOUT]")?;
-    let layout = arguments.next().unwrap_or("us".into());
+    let directory = std::env::args().nth(1).context("usage: screens DIR")?;
     for (width, height) in [(800, 480), (1024, 600), (720, 1280)] {
         let directory = Path::new(&directory).join(format!("{width}x{height}"));
         fs::create_dir_all(&directory)?;
         for (state, _) in STATES {
-            let exhibit = match Exhibit::new(
+            let exhibit = Exhibit::new(
                 state,
-                &layout,
                 Surface {
                     width,
                     height,
                     rotation: 0,
                 },
-            ) {
-                Ok(exhibit) => exhibit,
-                Err(error) => {
-                    eprintln!("skipping {state}: {error}");
-                    continue;
-                }
-            };
+            )?;
             let file = File::create(directory.join(format!("{state}.png")))?;
             let mut encoder = png::Encoder::new(file, width.into(), height.into());
             encoder.set_color(png::ColorType::Rgb);

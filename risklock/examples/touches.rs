@@ -5,10 +5,8 @@ use risklock::gallery::{Exhibit, Surface};
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let (width, height, state, layout) = match arguments.as_slice() {
-        [width, height, state] => (width, height, state, "us"),
-        [width, height, state, layout] => (width, height, state, layout.as_str()),
-        _ => bail!("usage: touches WIDTH HEIGHT STATE [XKB-LAYOUT]"),
+    let [width, height, state] = arguments.as_slice() else {
+        bail!("usage: touches WIDTH HEIGHT STATE");
     };
     let surface = Surface {
         width: width.parse()?,
@@ -17,7 +15,7 @@ fn main() -> Result<()> {
     };
     println!(
         "{}",
-        serde_json::to_string(&Exhibit::new(state, layout, surface)?.centres())?
+        serde_json::to_string(&Exhibit::new(state, surface)?.centres())?
     );
     Ok(())
 }

@@ -1,16 +1,10 @@
 //! What is being typed, and its rhythm.
 
+use crate::input::Source;
 use protocol::Secret;
 use protocol::lock::{Effect, Stroke, Touch};
 use std::time::Duration;
 use zeroize::Zeroizing;
-
-/// A key or a finger, by which a release is matched with its press.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
-    Key(u16),
-    Finger { device: usize, slot: usize },
-}
 
 pub struct Entry {
     /// It never grows, as that would leave copies in freed memory.

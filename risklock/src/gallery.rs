@@ -2,10 +2,11 @@
 
 use crate::canvas::Canvas;
 use crate::dialog::Dialog;
-use crate::entry::Source;
+use crate::geometry::Point;
 pub use crate::geometry::Surface;
+use crate::input::{Contact, Input, Phase, Source};
 use crate::keyboard::{Names, Xkb};
-use crate::panel::{Contact, Input, Panel, Phase, Scene};
+use crate::panel::{Panel, Scene};
 use anyhow::{Context, Result};
 use protocol::lock::{Cause, Intent, Screen, Update};
 use protocol::{Reason, Signal};
@@ -24,11 +25,13 @@ pub enum Move {
     Refuse,
     /// It loses riskd.
     Unattended,
+    /// The system has this XKB layout.
+    Layout(&'static str),
     /// The user taps these labels, which are parted by `|`.
     Tap(&'static str),
 }
 
-use Move::{Ask, Change, Refuse, Say, Tap, Unattended};
+use Move::{Ask, Change, Layout, Refuse, Say, Tap, Unattended};
 
 const HOLD: Move = Change(|screen| {
     screen.cause = Cause::Hold {
@@ -59,6 +62,9 @@ pub const STATES: &[(&str, &[Move])] = &[
     ("caps-lock", &[Tap("⇧|⇧|A|B")]),
     ("symbols", &[Tap("#+=")]),
     ("revealed", &[Tap("⇧|T|r|a|m|4|2|#+=|!|abc|Show")]),
+    ("german", &[Layout("de")]),
+    ("accents", &[Layout("de"), Tap("#+=|◌´")]),
+    ("russian", &[Layout("ru")]),
     ("busy", &[Tap("a|Unlock")]),
     (
         "failed",
@@ -131,8 +137,8 @@ pub struct Exhibit {
 }
 
 impl Exhibit {
-    /// One of the [`STATES`], with an XKB layout such as `us`.
-    pub fn new(state: &str, layout: &str, surface: Surface) -> Result<Self> {
+    /// One of the [`STATES`].
+    pub fn new(state: &str, surface: Surface) -> Result<Self> {
         let names: Vec<_> = STATES.iter().map(|(name, _)| *name).collect();
         let (_, moves) = (STATES.iter().find(|(name, _)| *name == state))
             .with_context(|| format!("the states are {}", names.join(", ")))?;
@@ -150,11 +156,7 @@ impl Exhibit {
             rotation: None,
             blank_after: Duration::from_secs(60),
         };
-        let xkb = Xkb::new(&Names {
-            layout: layout.into(),
-            ..Names::default()
-        })?;
-        let panel = Panel::new(Dialog::new(screen, Duration::ZERO), xkb);
+        let panel = panel(screen, "us")?;
         let mut exhibit = Self {
             panel,
             surface,
@@ -178,27 +180,25 @@ impl Exhibit {
 
     /// The pixel at the centre of each key and button, by its label.
     pub fn centres(&self) -> BTreeMap<String, (u16, u16)> {
+        let tiles = self.scene().layout.tiles.into_iter();
+        tiles
+            .map(|tile| (tile.label, self.pixel(tile.area.centre())))
+            .collect()
+    }
+
+    pub(crate) fn pixel(&self, (x, y): Point) -> (u16, u16) {
         let Surface {
             width,
             height,
             rotation,
         } = self.surface;
-        let pixel = |(x, y): (f32, f32)| {
-            let (x, y) = (
-                (x * self.surface.scale()) as u16,
-                (y * self.surface.scale()) as u16,
-            );
-            match rotation {
-                90 => (width.saturating_sub(y), x),
-                180 => (width.saturating_sub(x), height.saturating_sub(y)),
-                270 => (y, height.saturating_sub(x)),
-                _ => (x, y),
-            }
-        };
-        let tiles = self.scene().layout.tiles.into_iter();
-        tiles
-            .map(|tile| (tile.label, pixel(tile.area.centre())))
-            .collect()
+        let [x, y] = [x, y].map(|units| (units * self.surface.scale()) as u16);
+        match rotation {
+            90 => (width.saturating_sub(y), x),
+            180 => (width.saturating_sub(x), height.saturating_sub(y)),
+            270 => (y, height.saturating_sub(x)),
+            _ => (x, y),
+        }
     }
 
     pub(crate) fn scene(&self) -> Scene {
@@ -219,6 +219,10 @@ impl Exhibit {
             },
             Refuse => Update::Finished { succeeded: false },
             Unattended => Update::Unattended(true),
+            Layout(layout) => {
+                self.panel = panel(self.panel.dialog.screen.clone(), layout)?;
+                return Ok(());
+            }
             Tap(labels) => return labels.split('|').try_for_each(|label| self.tap(label)),
         };
         self.panel.dialog.update(update, self.now);
@@ -260,4 +264,12 @@ impl Exhibit {
         self.intents
             .extend(self.panel.input(input, self.surface, self.now));
     }
+}
+
+fn panel(screen: Screen, layout: &str) -> Result<Panel> {
+    let xkb = Xkb::new(&Names {
+        layout: layout.into(),
+        ..Names::default()
+    })?;
+    Ok(Panel::new(Dialog::new(screen, Duration::ZERO), xkb))
 }

@@ -8,8 +8,6 @@ use crate::view::{Button, Field, View};
 const HEADING_HEIGHT: f32 = 136.0;
 const BUTTON_HEIGHT: f32 = 68.0;
 const MAX_KEY_HEIGHT: f32 = 88.0;
-/// Keys grow to fill their row, but a nearly empty page should still look like a keyboard.
-const MIN_KEYS_PER_ROW: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Control {
@@ -56,9 +54,9 @@ impl Layout {
                     let buttons =
                         layout
                             .field
-                            .cut_right(if field.reveal.is_some() { 280.0 } else { 140.0 });
+                            .cut_right(if field.reveal.is_some() { 288.0 } else { 144.0 });
                     layout.add_field_buttons(field, buttons);
-                    let width = if view.choices.len() > 1 { 280.0 } else { 160.0 };
+                    let width = if view.choices.len() > 1 { 288.0 } else { 168.0 };
                     free.cut_right(width).cut_top(BUTTON_HEIGHT + 12.0)
                 }
             }
@@ -93,23 +91,15 @@ impl Layout {
         self.keyboard = area;
         let height = area.height / 4.0;
         for row in rows {
-            let mut slots: Vec<_> = area
-                .cut_top(height)
-                .columns(row.len().max(MIN_KEYS_PER_ROW))
-                .collect();
-            if row.last().is_some_and(|cap| cap.key == Key::Erase) {
-                // Space and Erase keep their corner.
-                slots.drain(row.len().saturating_sub(2)..slots.len() - 2);
-            }
-            self.tiles
-                .extend(slots.into_iter().zip(row).map(|(area, cap)| Tile {
-                    control: Control::Key(cap.key),
-                    area,
-                    label: cap.label,
-                    shortcut: String::new(),
-                    enabled,
-                    lit: cap.lit,
-                }));
+            let slots = area.cut_top(height).columns(row.len());
+            self.tiles.extend(slots.zip(row).map(|(area, cap)| Tile {
+                control: Control::Key(cap.key),
+                area,
+                label: cap.label,
+                shortcut: String::new(),
+                enabled,
+                lit: cap.lit,
+            }));
         }
     }
 }

@@ -18,9 +18,12 @@ mod entry;
 pub mod gallery;
 mod geometry;
 mod graphical;
+mod input;
 mod keyboard;
 mod layout;
 mod panel;
+#[cfg(test)]
+mod tests;
 mod text;
 mod view;
 mod warden;

@@ -1,44 +1,18 @@
 //! The graphical screen's behaviour: keys and touches in, intents and a scene out.
 
 use crate::dialog::{Action, Dialog};
-use crate::entry::Source;
-use crate::geometry::{Area, Point, Surface};
+use crate::geometry::Surface;
+use crate::input::{Input, Phase, Source};
 use crate::keyboard::{Key, Keysym, OnScreen, Xkb};
 use crate::layout::{Control, Layout};
 use crate::view::{self, View};
-use protocol::lock::{Effect, Intent, Touch};
+use protocol::lock::{Effect, Intent};
 use std::time::Duration;
 use xkbcommon_dl::keysyms;
 
 /// Holding the on-screen Erase key this long clears the entry.
 const LONG_PRESS: Duration = Duration::from_millis(700);
 const NUM_LOCK: u16 = 69;
-
-/// Something that a key or a finger did.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Input {
-    pub source: Source,
-    pub phase: Phase,
-    /// The kernel's timestamp.
-    pub at: Duration,
-    /// Meaningless for a key.
-    pub contact: Contact,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Phase {
-    Down,
-    Repeat,
-    Up,
-}
-
-/// A finger, in fractions of the panel's ranges.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Contact {
-    pub position: Point,
-    pub size: Option<f32>,
-    pub pressure: Option<f32>,
-}
 
 /// All that one display shows.
 #[derive(Clone, Debug, PartialEq)]
@@ -165,7 +139,7 @@ impl Panel {
                 let layout = self.scene(surface, now).layout;
                 let point = surface.locate(contact.position);
                 control = layout.control_at(point);
-                touch = Some(measure(contact, point, layout.keyboard));
+                touch = Some(contact.on(layout.keyboard, point));
             }
         }
         self.held.push(Held {
@@ -173,12 +147,11 @@ impl Panel {
             control,
             since: now,
         });
+        let submits =
+            control == Some(Control::Action(Action::Submit)) || symbol.is_some_and(is_enter);
         let effect = match control {
             Some(Control::Key(key)) => Some(self.strike(key)),
-            Some(Control::Action(Action::Submit)) => Some(Effect::Other),
-            _ => symbol
-                .filter(|&symbol| is_enter(symbol))
-                .map(|_| Effect::Other),
+            _ => (submits && self.dialog.allows(Action::Submit)).then_some(Effect::Other),
         };
         if let (Some(effect), Some(entry)) = (effect, self.dialog.typing()) {
             entry.press(source, at, effect, touch);
@@ -277,14 +250,4 @@ impl Held {
 
 fn is_enter(symbol: Keysym) -> bool {
     matches!(symbol, keysyms::Return | keysyms::KP_Enter)
-}
-
-fn measure(contact: Contact, (x, y): Point, keyboard: Area) -> Touch {
-    let thousandths = |fraction: f32| (fraction.clamp(0.0, 1.0) * 1000.0).round() as u16;
-    Touch {
-        x: thousandths((x - keyboard.x) / keyboard.width),
-        y: thousandths((y - keyboard.y) / keyboard.height),
-        size: contact.size.map(thousandths),
-        pressure: contact.pressure.map(thousandths),
-    }
 }

@@ -88,3 +88,23 @@ pub fn readable(files: &[BorrowedFd], timeout: Duration) -> Result<bool> {
         ready => Ok(ready? > 0),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn updates_that_arrive_together_are_all_read_and_the_end_is_noticed() {
+        let (ours, mut theirs) = UnixStream::pair().unwrap();
+        let mut warden = Warden(BufReader::new(ours));
+        assert_eq!(warden.wait(&[], Some(Duration::ZERO)).unwrap(), []);
+        let updates = [Update::Unattended(true), Update::Message("a".into())];
+        let lines = updates
+            .each_ref()
+            .map(|update| frame::encode(update).unwrap().to_vec());
+        theirs.write_all(&lines.concat()).unwrap();
+        assert_eq!(warden.wait(&[], None).unwrap(), updates);
+        drop(theirs);
+        assert!(warden.wait(&[], None).unwrap_err().is::<Gone>());
+    }
+}

@@ -1,8 +1,7 @@
 //! Keyboards and touch screens, grabbed so that no other process reads the password.
 
 use super::touch::{Fingers, Range};
-use crate::entry::Source;
-use crate::panel::{Contact, Input, Phase};
+use crate::input::{Contact, Input, Phase, Source};
 use evdev::{AbsoluteAxisCode as Axis, Device, EventSummary, KeyCode, PropType};
 use protocol::lock::JOYSTICK;
 use std::io::{self, ErrorKind};

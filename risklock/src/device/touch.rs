@@ -1,7 +1,6 @@
 //! Follows fingers through a touch screen's events. A tablet's pointer counts as one.
 
-use crate::entry::Source;
-use crate::panel::{Contact, Input, Phase};
+use crate::input::{Contact, Input, Phase, Source};
 use evdev::{AbsoluteAxisCode as Axis, EventSummary, KeyCode, SynchronizationCode};
 use std::collections::HashMap;
 use std::time::Duration;
@@ -129,5 +128,76 @@ impl Fingers {
             slot.reported = slot.touch.map(|touch| (touch, slot.contact));
         }
         inputs
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use evdev::{EventType, InputEvent};
+
+    fn panel(axes: &[Axis]) -> Fingers {
+        let range = Range {
+            minimum: 0,
+            maximum: 100,
+            value: 0,
+        };
+        Fingers::new(0, axes.iter().map(|axis| (axis.0, range)).collect())
+    }
+
+    fn feed(fingers: &mut Fingers, kind: EventType, code: u16, value: i32) -> Vec<Input> {
+        fingers.feed(
+            InputEvent::new(kind.0, code, value).destructure(),
+            Duration::ZERO,
+        )
+    }
+
+    fn report(fingers: &mut Fingers, axes: &[(Axis, i32)]) -> Vec<(Phase, f32, Option<f32>)> {
+        for (axis, value) in axes {
+            feed(fingers, EventType::ABSOLUTE, axis.0, *value);
+        }
+        let inputs = feed(fingers, EventType::SYNCHRONIZATION, 0, 0).into_iter();
+        inputs
+            .map(|input| {
+                (
+                    input.phase,
+                    input.contact.position.0,
+                    input.contact.pressure,
+                )
+            })
+            .collect()
+    }
+
+    #[test]
+    fn slots_keep_fingers_apart() {
+        let (slot, id, x) = (
+            Axis::ABS_MT_SLOT,
+            Axis::ABS_MT_TRACKING_ID,
+            Axis::ABS_MT_POSITION_X,
+        );
+        let fingers = &mut panel(&[slot, id, x]);
+        assert_eq!(
+            report(fingers, &[(id, 7), (x, 25), (slot, 1), (id, 8), (x, 50)]),
+            [(Phase::Down, 0.25, None), (Phase::Down, 0.5, None)]
+        );
+        assert_eq!(report(fingers, &[(x, 75), (slot, 99), (id, 3)]), []);
+        assert_eq!(
+            report(fingers, &[(slot, 0), (id, 9), (x, 0), (slot, 1), (id, -1)]),
+            [
+                (Phase::Up, 0.25, None),
+                (Phase::Down, 0.0, None),
+                (Phase::Up, 0.75, None)
+            ]
+        );
+    }
+
+    #[test]
+    fn a_single_touch_panel_is_one_finger() {
+        let fingers = &mut panel(&[Axis::ABS_X, Axis::ABS_PRESSURE]);
+        feed(fingers, EventType::KEY, KeyCode::BTN_TOUCH.0, 1);
+        let axes = [(Axis::ABS_X, 25), (Axis::ABS_PRESSURE, 50)];
+        assert_eq!(report(fingers, &axes), [(Phase::Down, 0.25, Some(0.5))]);
+        feed(fingers, EventType::KEY, KeyCode::BTN_TOUCH.0, 0);
+        assert_eq!(report(fingers, &[]), [(Phase::Up, 0.25, Some(0.5))]);
     }
 }

@@ -42,9 +42,15 @@ impl OnScreen {
     pub fn new(xkb: &mut Xkb) -> Self {
         let alphabets = pages::alphabets(xkb);
         let symbols = pages::symbols(xkb, &alphabets);
-        let pages = symbols.chunks(SYMBOLS_PER_ROW.iter().sum());
+        let room = SYMBOLS_PER_ROW.iter().sum();
+        // The last page repeats some of the one before, rather than have holes.
+        let last_start = symbols.len().saturating_sub(room);
+        let starts = (0..symbols.len())
+            .step_by(room)
+            .map(|start| start.min(last_start));
+        let page = |start| symbols.iter().skip(start).take(room).cloned().collect();
         Self {
-            symbol_pages: pages.map(<[Glyph]>::to_vec).collect(),
+            symbol_pages: starts.map(page).collect(),
             alphabets,
             alphabet: 0,
             symbol_page: None,
@@ -85,12 +91,17 @@ impl OnScreen {
 
     fn letter_rows(&self) -> [Vec<Cap>; 4] {
         let shifted = self.shift != Shift::Off;
-        let cap = |[plain, upper]: &Pair| Cap::of(if shifted { upper } else { plain });
         let alphabet = self
             .alphabets
             .get(self.alphabet)
             .cloned()
             .unwrap_or_default();
+        // As on a physical keyboard, Caps Lock leaves the digits alone.
+        let cap = |[plain, upper]: &Pair| match self.shift {
+            Shift::Locked if plain.label.chars().all(char::is_alphabetic) => Cap::of(upper),
+            Shift::Once => Cap::of(upper),
+            Shift::Off | Shift::Locked => Cap::of(plain),
+        };
         let mut rows = alphabet.map(|row| row.iter().map(cap).collect::<Vec<_>>());
         let [digits, _, home, bottom] = &mut rows;
         if self.alphabets.len() > 1 {
