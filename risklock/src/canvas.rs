@@ -46,10 +46,13 @@ impl Platform for Offscreen {
 /// Sets Slint up for this thread, unless that is done.
 pub fn prepare() -> Result<()> {
     if slint::platform::set_platform(Box::new(Offscreen)).is_ok() {
+        // It panics on a fontconfig that lists no font, where the text prompt should take over.
+        let fonts = std::panic::catch_unwind(slint::fontique_011::shared_collection);
+        let mut fonts = fonts.ok().context("fontconfig is misconfigured")?;
         // By path, so that fontconfig is needed only for scripts that DejaVu lacks.
         for path in FONTS {
             let font = std::fs::read(path).with_context(|| format!("cannot read {path}"))?;
-            slint::fontique_011::shared_collection().register_fonts(font.into(), None);
+            fonts.register_fonts(font.into(), None);
         }
     }
     Ok(())
