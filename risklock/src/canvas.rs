@@ -13,6 +13,7 @@ use slint::platform::{Platform, WindowAdapter, WindowEvent};
 use slint::{ComponentHandle, Model, PhysicalSize, PlatformError, Rgb8Pixel, VecModel};
 use std::cell::RefCell;
 use std::ops::Range;
+use std::panic::catch_unwind;
 use std::rc::Rc;
 
 #[allow(
@@ -45,10 +46,10 @@ impl Platform for Offscreen {
 
 /// Sets Slint up for this thread, unless that is done.
 pub fn prepare() -> Result<()> {
-    if slint::platform::set_platform(Box::new(Offscreen)).is_ok() {
-        // It panics on a fontconfig that lists no font, where the text prompt should take over.
-        let fonts = std::panic::catch_unwind(slint::fontique_011::shared_collection);
-        let mut fonts = fonts.ok().context("fontconfig is misconfigured")?;
+    // Slint panics on a fontconfig that lists no font, where the text prompt should take over.
+    let is_new = catch_unwind(|| slint::platform::set_platform(Box::new(Offscreen)).is_ok());
+    if is_new.ok().context("fontconfig is misconfigured")? {
+        let mut fonts = slint::fontique_011::shared_collection();
         // By path, so that fontconfig is needed only for scripts that DejaVu lacks.
         for path in FONTS {
             let font = std::fs::read(path).with_context(|| format!("cannot read {path}"))?;
