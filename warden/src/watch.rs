@@ -2,7 +2,7 @@
 
 use crate::face::Face;
 use crate::processes;
-use protocol::lock::{Intent, NO_GRAPHICS, Screen, Update};
+use protocol::lock::{Cause, Intent, NO_GRAPHICS, Screen, Update};
 use protocol::socket::Request;
 use riskd::Paths;
 use riskd::console::Orders;
@@ -102,7 +102,9 @@ impl Watch {
             let face = face.inspect_err(|error| eprintln!("cannot start risklock: {error}"));
             (self.face, self.shown) = (face.ok().map(|face| (face, Instant::now())), None);
         }
-        let wanted = (screen, self.is_unattended());
+        // The notice needs no password, with riskd or without.
+        let needs_rescue = self.is_unattended() && !matches!(screen.cause, Cause::Notice(_));
+        let wanted = (screen, needs_rescue);
         if self.shown.replace(wanted.clone()).as_ref() != Some(&wanted) {
             self.send(&Update::Screen(wanted.0));
             self.send(&Update::Unattended(wanted.1));

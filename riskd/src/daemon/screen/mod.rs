@@ -114,7 +114,9 @@ impl Daemon {
         if let Some(session) = active.filter(is_restricted) {
             return Some(session);
         }
-        if let Some(orders) = self.screen.orders.lock().clone() {
+        // On its own line, or the mutex would stay locked through the block, which takes it again.
+        let orders = self.screen.orders.lock().clone();
+        if let Some(orders) = orders {
             let session = logins
                 .iter()
                 .find(|session| session.scope() == orders.scope);
