@@ -33,6 +33,8 @@ pub struct Orders {
     pub scope: String,
     /// The terminal to go to afterwards.
     pub return_vt: u16,
+    /// Whether it takes a password to open, which then opens the user's own lockers too.
+    pub by_password: bool,
     /// Whether to go to the display manager's greeter instead, if there is one.
     pub to_login: bool,
 }
@@ -128,6 +130,14 @@ pub fn release(paths: &Paths) -> io::Result<bool> {
 /// Shows a terminal.
 pub fn switch_to(paths: &Paths, number: u16) -> io::Result<()> {
     vt::control(&terminal(paths, LOCK_VT)?, Control::Activate(number.max(1)))
+}
+
+/// How long nothing has been read from our terminal, to within a few seconds.
+pub fn quiet_for(paths: &Paths) -> Duration {
+    let read = terminal(paths, LOCK_VT).and_then(|ours| ours.metadata()?.accessed());
+    read.ok()
+        .and_then(|read| read.elapsed().ok())
+        .unwrap_or_default()
 }
 
 /// Whether a compositor or an X server has taken a terminal.

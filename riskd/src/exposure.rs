@@ -136,14 +136,17 @@ fn is_autologin(line: &str) -> bool {
     {
         Some(("autologin-user", user)) => !user.is_empty(),
         Some(("AutomaticLoginEnable", value)) => value.eq_ignore_ascii_case("true"),
-        Some(("ExecStart", command)) => command
-            .split_whitespace()
-            .any(|word| word == "-a" || word.starts_with("--autologin")),
+        Some(("ExecStart", command)) => command.split_whitespace().any(|word| {
+            // The last is login's own option for skipping the password.
+            word == "-a"
+                || word.starts_with("--autologin")
+                || word.trim_matches(['\'', '"']) == "-f" && command.contains("-o")
+        }),
         _ => false,
     }
 }
 
-/// A getty keeps its command, less the option and its user. A display manager needs no line.
+/// A getty keeps its command, less the options that skip the password. A display manager needs no line.
 fn without_autologin(line: &str) -> String {
     let mut words = line
         .split_whitespace()
@@ -152,7 +155,17 @@ fn without_autologin(line: &str) -> String {
     while let Some(word) = words.next() {
         match word {
             "-a" | "--autologin" => drop(words.next()),
+            "-n" | "--skip-login" => {}
             _ if word.starts_with("--autologin=") => {}
+            // They often hold `-f`, which without autologin would let any typed name in.
+            _ if word == "-o" || word.starts_with("--login-options") => {
+                let mut quotes = 0;
+                let attached = word.contains('=').then_some(word);
+                attached.into_iter().chain(&mut words).find(|word| {
+                    quotes += word.matches(['\'', '"']).count();
+                    quotes % 2 == 0
+                });
+            }
             _ => kept.push(word),
         }
     }
@@ -196,7 +209,7 @@ mod tests {
         write("/etc/sudoers.d/old.bak", "pi ALL=(ALL) NOPASSWD: ALL");
         assert_eq!(find(&paths), []);
 
-        let getty = "ExecStart=\nExecStart=-/sbin/agetty --autologin pi --noclear %I $TERM";
+        let getty = "ExecStart=\nExecStart=-/sbin/agetty -o '-p -f -- \\\\u' --autologin pi --noclear %I $TERM";
         let expected = [
             Exposure::Autologin(write(
                 "/etc/systemd/system/getty@tty1.service.d/autologin.conf",

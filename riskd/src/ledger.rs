@@ -86,6 +86,13 @@ impl Ledger {
         }
     }
 
+    pub fn set_left_locked(&self, locked: bool) {
+        let was_locked = std::mem::replace(&mut self.lock().left_locked, locked);
+        if was_locked != locked {
+            self.save();
+        }
+    }
+
     pub fn save(&self) {
         let mut entries = self.lock();
         entries.clock.advance(clock::uptime(), None);

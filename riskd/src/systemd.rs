@@ -36,7 +36,7 @@ pub async fn serve(bus: &Connection, daemon: &Daemon) -> anyhow::Result<()> {
             true => systemd.call("StartUnit", &(WARDEN, "replace")).await,
             false => Ok(()),
         };
-        let parked = systemd.park(daemon, !daemon.screen.is_up()).await;
+        let parked = systemd.park(daemon, !daemon.screen.holds()).await;
         let error = started.and(parked).err().map(|error| format!("{error:#}"));
         if let Some(error) = error.as_ref().filter(|_| error != last_error) {
             log::error!("{error}");

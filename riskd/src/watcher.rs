@@ -1,7 +1,7 @@
 //! The thread that scores readings and fits profiles, away from where logins are answered.
 
 use crate::disk::{self, Disk};
-use crate::{Paths, sensors};
+use crate::{Paths, clock, sensors};
 use parking_lot::Mutex;
 use policy::{Decision, Event, Moment, Watch, WatchSettings};
 use protocol::status::{SensorState, SensorStatus, WatchStatus};
@@ -64,6 +64,8 @@ struct Worker {
     present: bool,
     wants_readings: bool,
     last_password: Option<(Uid, Instant)>,
+    /// When the password was given, until readings follow it.
+    silent_since_password: Option<Duration>,
     /// When the motion sensor last came back after a loss that challenged.
     recovered: Option<Instant>,
 }
@@ -88,6 +90,7 @@ impl Watcher {
             present: false,
             wants_readings: false,
             last_password: None,
+            silent_since_password: None,
             recovered: None,
         };
         let work = move || queue.into_iter().for_each(|command| worker.obey(command));
@@ -134,7 +137,10 @@ impl Worker {
             Command::Pause => self.present = false,
             Command::Leave => self.leave(),
             Command::PasswordVerified(uid) => match self.watch_of(uid) {
-                Some(watch) => watch.password_verified(),
+                Some(watch) => {
+                    watch.password_verified();
+                    self.silent_since_password = Some(clock::uptime());
+                }
                 None => self.last_password = Some((uid, Instant::now())),
             },
             Command::Decided(uid, decision) => match self.watch_of(uid) {
@@ -203,6 +209,7 @@ impl Worker {
                 .is_some()
             {
                 watch.password_verified();
+                self.silent_since_password = Some(clock::uptime());
             }
             self.watch = Some((uid, watch));
         }
@@ -220,6 +227,15 @@ impl Worker {
 
     fn score(&mut self, readings: &[signals::Reading]) {
         if let Some((uid, watch)) = self.watch.as_mut().filter(|_| self.present) {
+            // The watch keeps time by readings, so cannot know how late the first of them comes.
+            if readings.iter().any(|reading| reading.motion.is_some())
+                && self
+                    .silent_since_password
+                    .take()
+                    .is_some_and(|then| clock::uptime().saturating_sub(then) > LOGIN_TAKES)
+            {
+                watch.acquit();
+            }
             for finding in readings.iter().filter_map(|reading| watch.reading(reading)) {
                 let _ = self.events.send((*uid, Event::Finding(finding)));
             }

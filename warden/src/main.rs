@@ -36,7 +36,7 @@ fn open(paths: &Paths, orders: &Orders) -> anyhow::Result<()> {
         if show_greeter() {
             return Ok(());
         }
-    } else {
+    } else if orders.by_password {
         processes::dismiss_lockers(orders.uid);
     }
     Ok(console::switch_to(paths, orders.return_vt)?)

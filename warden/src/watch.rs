@@ -5,7 +5,7 @@ use crate::processes;
 use protocol::lock::{Cause, Intent, NO_GRAPHICS, Screen, Update};
 use protocol::socket::Request;
 use riskd::Paths;
-use riskd::console::Orders;
+use riskd::console::{self, Orders};
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
@@ -15,6 +15,7 @@ const RESTART_TAKES: Duration = Duration::from_secs(10);
 /// A `risklock` that dies this soon, this often, is run as text instead.
 const SHORT_LIFE: Duration = Duration::from_secs(10);
 const SHORT_LIVES: u32 = 3;
+const RETRY_GRAPHICS: Duration = Duration::from_secs(60);
 
 pub struct Watch {
     pub paths: Paths,
@@ -66,6 +67,10 @@ impl Watch {
             };
             match face.intents.recv_timeout(ROUND) {
                 Ok(intent) => return Some(intent),
+                Err(RecvTimeoutError::Timeout) if self.should_retry_graphics() => {
+                    (self.face, self.short_lives) = (None, SHORT_LIVES - 1);
+                    return None;
+                }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => {
                     self.bury_face();
@@ -120,6 +125,17 @@ impl Watch {
     /// Ends `risklock`, and gives the last orders.
     pub fn finish(self) -> Orders {
         self.orders
+    }
+
+    /// A text prompt is no use to someone with only a touch screen.
+    fn should_retry_graphics(&self) -> bool {
+        self.short_lives >= SHORT_LIVES
+            && self
+                .face
+                .as_ref()
+                .is_some_and(|(_, born)| born.elapsed() > RETRY_GRAPHICS)
+            && console::quiet_for(&self.paths) > RETRY_GRAPHICS
+            && self.paths.at("/dev/dri").exists()
     }
 
     fn bury_face(&mut self) {

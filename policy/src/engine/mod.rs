@@ -141,7 +141,13 @@ impl Engine {
         let mode = if is_behaviour { mode } else { Mode::Enforce };
         let level =
             |standing: Standing| standing.restriction.map_or(Level::Low, Restriction::level);
-        let decision = (level(after) != level(before)).then(|| Decision {
+        let cause = |standing: Standing| {
+            (
+                level(standing),
+                standing.restriction.map(Restriction::reason),
+            )
+        };
+        let decision = (cause(after) != cause(before)).then(|| Decision {
             level: level(after),
             reason: after
                 .restriction
@@ -206,6 +212,15 @@ impl Standing {
                 if failures >= config.challenge.tries {
                     self.hold(Reason::WrongPasswords, config, now);
                 }
+            }
+            (
+                Some(Challenged {
+                    reason: old,
+                    failures,
+                }),
+                Event::Lock(reason),
+            ) if old.is_routine() && !reason.is_routine() => {
+                self.restriction = Some(Challenged { reason, failures })
             }
             (Some(Challenged { .. }), _) => {}
             (None, Event::Finding(Finding::Owner)) => self.unconfirmed = Duration::ZERO,

@@ -105,6 +105,26 @@ fn evidence_for_the_owner_does_not_put_off_the_overall_limit() {
 }
 
 #[test]
+fn a_lock_on_request_outranks_a_routine_one_and_keeps_its_count() {
+    let mut device = Device::default();
+    device.send(Event::Doubt(Reason::Idle));
+    device.send(Event::WrongPassword);
+    assert_eq!(
+        device.send(Event::Lock(Reason::Requested)),
+        Some((Level::Medium, Reason::Requested))
+    );
+    assert_eq!(
+        device
+            .engine
+            .restriction(UID)
+            .unwrap()
+            .tries_left(&device.config),
+        Some(4)
+    );
+    assert_eq!(device.send(Event::Lock(Reason::SwitchedUser)), None);
+}
+
+#[test]
 fn report_mode_tells_what_would_happen_and_locks_only_on_request() {
     let mut device = Device::default();
     device.config.mode = Mode::Report;

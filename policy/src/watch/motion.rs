@@ -67,6 +67,10 @@ impl MotionWatch {
 
     /// `challenged` is whether the password answers this signal's own doubt.
     pub fn password_verified(&mut self, challenged: bool) {
+        // Whoever caused the challenge may have had the device since the last password.
+        if self.lesson.take_if(|_| challenged).is_some() {
+            self.judge.doubt();
+        }
         self.keep_lesson();
         for window in self.doubted.drain(..).filter(|_| challenged) {
             self.judge.put_on_trial(&window);

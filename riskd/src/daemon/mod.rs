@@ -132,6 +132,9 @@ impl Daemon {
         if event == Event::RightPassword && after.is_none() {
             self.watcher.send(Command::PasswordVerified(uid));
             self.peripherals.note_input();
+            if !self.screen.is_up() {
+                ledger.set_left_locked(false);
+            }
         }
         if after != before {
             ledger.save();

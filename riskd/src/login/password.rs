@@ -241,11 +241,6 @@ impl Inquiry<'_> {
                     record.because("offline")
                 });
                 let is_free = daemon.restriction(uid).is_none();
-                if self.route == Route::Device
-                    && std::mem::take(&mut daemon.device.ledger.lock().left_locked)
-                {
-                    daemon.device.ledger.save();
-                }
                 if is_at_lock && self.is_from_warden() {
                     // The rest of its PAM transaction has a say before the lock opens.
                     *daemon.verified.lock() = Some((self.caller.pid, uid));

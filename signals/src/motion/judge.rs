@@ -138,6 +138,17 @@ impl Judge {
         self.trim();
     }
 
+    /// What was trusted goes on trial.
+    pub fn doubt(&mut self) {
+        let entries = self.moving.entries.iter().chain(&self.still.entries);
+        let trusted: Vec<_> = entries
+            .filter(|entry| entry.tier == Tier::Fresh)
+            .map(|entry| entry.window.clone())
+            .collect();
+        self.discard();
+        trusted.iter().for_each(|window| self.put_on_trial(window));
+    }
+
     /// What was trusted is forgotten.
     pub fn discard(&mut self) {
         self.drop_where(|entry| entry.tier == Tier::Fresh);

@@ -16,6 +16,8 @@ use policy::{Event, Restriction};
 use protocol::Uid;
 use protocol::lock::{Cause, Screen};
 use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 /// A login screen that nobody uses gives way to the lock of a session behind it.
@@ -30,6 +32,7 @@ pub struct Guard {
     newcomer: Mutex<Option<(String, Instant)>>,
     /// A switch can take a while, so it has a thread.
     console: Disk,
+    has_failed: Arc<AtomicBool>,
 }
 
 impl Guard {
@@ -42,11 +45,17 @@ impl Guard {
             orders: Mutex::new(orders),
             newcomer: Mutex::default(),
             console: Disk::start()?,
+            has_failed: Arc::default(),
         })
     }
 
     pub fn is_up(&self) -> bool {
         self.orders.lock().is_some()
+    }
+
+    /// Whether it is up, and the kernel has not refused us the console.
+    pub fn holds(&self) -> bool {
+        self.is_up() && !self.has_failed.load(Ordering::Relaxed)
     }
 
     /// Whose session it covers, and why.
@@ -77,6 +86,7 @@ impl Daemon {
                 .and_then(|session| Some((session, self.describe(session.uid)?)))
             {
                 Some((session, screen)) => self.cover(session, screen, decided),
+                None if self.must_stay_up() => {}
                 None => self.uncover(&logins, false),
             }
             self.tell_peripherals(&logins);
@@ -104,6 +114,14 @@ impl Daemon {
         {
             self.apply(uid, Event::Lock(reason), None);
         }
+    }
+
+    /// When a locked session ends by itself, opening the console would expose the others.
+    fn must_stay_up(&self) -> bool {
+        let covered = self.screen.covered().filter(|_| self.is_enabled());
+        covered.is_some_and(|(uid, _)| {
+            self.device.ledger.restriction(uid).is_some() && self.lock_everyone_but(None).is_err()
+        })
     }
 
     fn session_to_cover<'a>(&self, logins: &'a [Session]) -> Option<&'a Session> {
@@ -179,11 +197,14 @@ impl Daemon {
             uid: session.uid,
             scope: session.scope(),
             return_vt: session.vt,
+            by_password: is_lock,
             to_login: false,
         };
-        let paths = self.paths.clone();
+        let (paths, has_failed) = (self.paths.clone(), Arc::clone(&self.screen.has_failed));
         self.screen.console.run(move || {
-            if console::seize(&paths).context("cannot seize the lock's terminal")? {
+            let seized = console::seize(&paths);
+            has_failed.store(seized.is_err(), Ordering::Relaxed);
+            if seized.context("cannot seize the lock's terminal")? {
                 log::info!(
                     "the session is hidden {} ms after the decision",
                     decided.elapsed().as_millis()
@@ -192,10 +213,9 @@ impl Daemon {
             Ok(())
         });
         self.issue(&orders);
-        let was_up = self.screen.orders.lock().replace(orders).is_some();
-        if is_lock && !was_up {
-            self.device.ledger.lock().left_locked = true;
-            self.device.ledger.save();
+        *self.screen.orders.lock() = Some(orders);
+        if is_lock {
+            self.device.ledger.set_left_locked(true);
         }
     }
 
@@ -204,6 +224,7 @@ impl Daemon {
             return;
         };
         orders.screen = None;
+        orders.by_password &= self.is_enabled();
         if to_login || logins.iter().all(|session| session.scope() != orders.scope) {
             let mut free = TEXT_LOGINS.filter(|&vt| logins.iter().all(|session| session.vt != vt));
             (orders.to_login, orders.return_vt) = (true, free.next().unwrap_or(orders.return_vt));

@@ -36,7 +36,7 @@ impl Daemon {
     }
 
     /// Once switching works, any open session on another terminal is there for the taking.
-    fn lock_everyone_but(&self, spared: Option<Uid>) -> anyhow::Result<()> {
+    pub(super) fn lock_everyone_but(&self, spared: Option<Uid>) -> anyhow::Result<()> {
         let logins = self.device.sessions.on_console().unwrap_or_default();
         for session in logins.iter().filter(|session| {
             Some(session.uid) != spared && self.restriction(session.uid).is_none()

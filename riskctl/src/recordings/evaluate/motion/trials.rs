@@ -101,6 +101,9 @@ fn snatch(mut device: Playback, after: &Recording, take: u64) -> f64 {
         })
         .collect();
     let alarm_s = device.play_to_alarm("snatch", &readings);
+    let last = device.timeline.alarms.last();
+    let alarm_s =
+        alarm_s.filter(|_| last.is_some_and(|alarm| alarm.reason == protocol::Reason::Snatch));
     // Summing the steps may overshoot the limit by a rounding error.
     alarm_s.map_or(f64::INFINITY, |t_s| t_s.min(SNATCH_WITHIN_S))
 }
