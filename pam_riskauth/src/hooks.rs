@@ -68,6 +68,7 @@ pub fn open_session(transaction: &Transaction) -> PamResult<()> {
     }
     match transaction.ask(&Request::OpenSession(transaction.attempt()?), BRIEFLY)? {
         Verdict::Allow => Ok(()),
+        Verdict::Deny => Err(PamError::PERM_DENIED),
         _ => Err(PamError::IGNORE),
     }
 }

@@ -18,6 +18,9 @@ use std::sync::Arc;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UnixStream;
 
+/// If a Wayland autologin is refused at an earlier stage, lightdm spins and never shows its greeter.
+const REFUSED_AT_SESSION: &str = "lightdm-autologin";
+
 /// Answers one connection's requests.
 pub async fn converse(
     daemon: Arc<Daemon>,
@@ -127,9 +130,8 @@ impl<'a> Inquiry<'a> {
         let account = account
             .filter(|account| self.caller.speaks_for(account.uid))
             .ok_or(Verdict::Ignore)?;
-        if self.purpose == Purpose::Login && !self.has_verified(&account) {
-            self.screen(&account)?;
-            self.screen_autologin(&account)?;
+        if self.attempt.service != REFUSED_AT_SESSION {
+            self.screen_login(&account)?;
         }
         let (Some(identity), Some(realm)) = (&account.identity, self.daemon.realm()) else {
             return Ok(Verdict::Ignore.into());
@@ -145,6 +147,9 @@ impl<'a> Inquiry<'a> {
 
     fn open_session(&self) -> Answer {
         let account = self.known_account().ok_or(Verdict::Ignore)?;
+        if self.attempt.service == REFUSED_AT_SESSION {
+            self.screen_login(&account)?;
+        }
         if self.purpose == Purpose::Login && is_root(self.caller.uid) {
             self.daemon
                 .audit(self.record(&account, What::SessionOpened));
@@ -178,6 +183,14 @@ impl<'a> Inquiry<'a> {
         askers
             .filter_map(|key| self.daemon.account(&key))
             .try_for_each(|asker| self.screen(&asker))
+    }
+
+    fn screen_login(&self, account: &Account) -> Result<(), Reply> {
+        if self.purpose != Purpose::Login || self.has_verified(account) {
+            return Ok(());
+        }
+        self.screen(account)?;
+        self.screen_autologin(account)
     }
 
     /// Refuses what a challenge or a hold forbids without the password.
