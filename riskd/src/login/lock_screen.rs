@@ -40,6 +40,8 @@ impl Inquiry<'_> {
             account.name,
             if by_touch { "touch" } else { "keyboard" }
         );
+        // One that cannot be locked is no reason to keep the owner out.
+        let _ = self.daemon.lock_everyone_but(Some(account.uid));
         self.daemon.apply(account.uid, Event::RightPassword, None);
         Ok(Verdict::Allow.into())
     }

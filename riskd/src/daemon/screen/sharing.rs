@@ -2,7 +2,7 @@
 
 use crate::daemon::Daemon;
 use crate::directory::Key;
-use anyhow::ensure;
+use anyhow::bail;
 use policy::Event;
 use protocol::{Reason, Uid};
 
@@ -36,19 +36,24 @@ impl Daemon {
     }
 
     /// Once switching works, any open session on another terminal is there for the taking.
-    fn lock_everyone_but(&self, spared: Option<Uid>) -> anyhow::Result<()> {
+    pub fn lock_everyone_but(&self, spared: Option<Uid>) -> anyhow::Result<()> {
         let logins = self.device.sessions.on_console().unwrap_or_default();
+        let mut left_open = None;
         for session in logins.iter().filter(|session| {
             Some(session.uid) != spared && self.restriction(session.uid).is_none()
         }) {
             let account = self.account(&Key::Id(session.uid));
-            ensure!(
-                account.is_some_and(|account| account.uid != 0 && self.can_unlock(&account)),
-                "The session on terminal {} cannot be locked. Unlock the device and log that one out first",
-                session.vt
-            );
-            self.apply(session.uid, Event::Lock(Reason::SwitchedUser), None);
+            if account.is_some_and(|account| account.uid != 0 && self.can_unlock(&account)) {
+                self.apply(session.uid, Event::Lock(Reason::SwitchedUser), None);
+            } else {
+                left_open = Some(session.vt);
+            }
         }
-        Ok(())
+        match left_open {
+            Some(vt) => bail!(
+                "The session on terminal {vt} cannot be locked. Unlock the device and log that one out first"
+            ),
+            None => Ok(()),
+        }
     }
 }
