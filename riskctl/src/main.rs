@@ -5,6 +5,7 @@
 mod daemon;
 mod doctor;
 mod log;
+mod record;
 mod release;
 mod setup;
 mod status;
@@ -13,6 +14,7 @@ mod terminal;
 use clap::{Parser, Subcommand};
 use riskd::Paths;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use terminal::say;
 
@@ -62,6 +64,14 @@ enum Command {
         /// Whose profile to erase
         user: String,
     },
+    /// Write the Sense HAT's readings to a new file, as a recording
+    Record {
+        /// When to stop [default: at Ctrl-C]
+        #[arg(long, value_name = "N")]
+        seconds: Option<u32>,
+        /// The CSV file to create
+        file: PathBuf,
+    },
     /// Apply the configuration file, unless it has a mistake
     Reload,
 }
@@ -102,6 +112,7 @@ async fn run(Arguments { command, paths }: Arguments) -> anyhow::Result<()> {
             daemon::call(async |riskd| riskd.forget(&user).await).await?;
             say!("Erased what this device had learnt about {user}.")
         }
+        Command::Record { seconds, file } => record::run(&file, seconds, &paths).await,
         Command::Reload => {
             daemon::call(async |riskd| riskd.reload().await).await?;
             say!("The configuration is in effect.")
