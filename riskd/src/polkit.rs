@@ -1,4 +1,4 @@
-//! Tells our polkit rule whom to refuse. A grant that polkit has kept never passes through PAM.
+//! Tells our polkit rule whom to refuse. What polkit allows without a password never passes PAM.
 
 use crate::{Paths, disk};
 use std::collections::BTreeSet;

@@ -36,6 +36,29 @@ def test_a_polkit_request_is_refused(device: Device) -> None:
     assert device.level("clerk") == "medium"
 
 
+def test_polkit_refuses_what_needs_no_password_until_riskd_stops(device: Device) -> None:
+    clerk = device.login("clerk")
+    request = "pkcheck --process $$ --action-id org.freedesktop.login1.set-self-linger"
+    assert clerk.run(request).ok
+    device.challenge("clerk")
+    assert not clerk.run(request).ok
+    assert device.login("chief").run(request).ok
+    device.run("systemctl stop riskd")
+    assert clerk.run(request).ok
+
+
+@pytest.mark.xfail(strict=True, reason="polkit puts a kept grant above any rule's refusal")
+def test_a_grant_that_polkit_has_kept_is_refused(device: Device) -> None:
+    clerk = device.login("clerk")
+    request = "pkcheck --process $$ --action-id org.freedesktop.login1.manage"
+    assert clerk.run(
+        f"{request} --allow-user-interaction --enable-internal-agent", password("clerk")
+    ).ok
+    assert clerk.run(request).ok
+    device.challenge("clerk")
+    assert not clerk.run(request).ok
+
+
 def test_a_passwordless_local_login_is_refused(device: Device, user: str) -> None:
     assert device.autologin(user).run("true").ok
     device.challenge(user)
