@@ -6,7 +6,7 @@ SUITE ?= trixie
 VENV := target/venv
 SCRIPTS = $(shell git grep --untracked -lE '^.!.*[/ ](ba)?sh$$' -- ':!*.md')
 
-.PHONY: demo test lint test-system deb tools
+.PHONY: demo test lint test-system test-desktop deb tools
 
 demo: tools
 	cargo build -p riskd -p riskctl -p pam_riskauth
@@ -27,6 +27,12 @@ test-system: deb $(VENV)/installed
 	cargo build --workspace
 	$(VENV)/bin/pytest tests/system --suite=$(SUITE) --deb=dist/riskauth_$(VERSION)_$(ARCH).deb \
 		--simulate=target/debug/simulate $(if $(ONLY),-k "$(ONLY)")
+
+test-desktop: deb $(VENV)/installed
+	cargo build --workspace --bins --examples
+	$(VENV)/bin/pytest tests/desktop --numprocesses=0 --deb=dist/riskauth_$(VERSION)_$(ARCH).deb \
+		--simulate=target/debug/simulate --touches=target/debug/examples/touches \
+		--screenshots=target/screenshots $(if $(ONLY),-k "$(ONLY)")
 
 deb:
 	packaging/build-deb $(VERSION) $(ARCH)

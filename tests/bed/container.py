@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from bed.terminal import Result, Terminal
+from bed.machine import Machine
 from bed.wait import until
 
 HERE = Path(__file__).parent
@@ -26,15 +26,15 @@ class Image:
         return cls(Path(subprocess.check_output(command, text=True).strip()))
 
 
-class Container:
+class Container(Machine):
     """A running copy of an image. Any number can run at once."""
 
     def __init__(self, image: Image) -> None:
+        super().__init__()
         self._image = image
         # Not under /tmp, which may be a file system that cannot hold an overlay's changes.
         self._folder = Path(tempfile.mkdtemp(prefix="riskauth-bed-", dir=image.root.parent))
         self._cgroup = _cgroup_root() / self._folder.name
-        self._terminals: list[Terminal] = []
 
     def __enter__(self) -> Self:
         try:
@@ -47,33 +47,6 @@ class Container:
     def __exit__(self, *_: object) -> None:
         self._cut_power()
         shutil.rmtree(self._folder)
-
-    def attempt(self, script: str, stdin: bytes = b"") -> Result:
-        """Runs a shell script as root, outside any login session."""
-        done = subprocess.run(
-            self._inside("sh", "-ec", script),
-            input=stdin,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            timeout=120,
-        )
-        return Result(done.returncode, done.stdout.decode(errors="replace"))
-
-    def run(self, script: str, stdin: bytes = b"") -> str:
-        """As `attempt`, but the script must succeed. Returns what it printed."""
-        result = self.attempt(script, stdin)
-        assert result.ok, f"{script}: {result.output}"
-        return result.output.strip()
-
-    def write(self, path: str, content: bytes) -> None:
-        self.run(f"cat >{path}", content)
-
-    def terminal(self, command: str, *passwords: str) -> Terminal:
-        """Starts a login program on a new terminal, as a getty would."""
-        start = "systemd-run --quiet --pty --collect --setenv=TERM=dumb"
-        terminal = Terminal(self._inside("sh", "-c", f"exec {start} {command}"), *passwords)
-        self._terminals.append(terminal)
-        return terminal
 
     def reboot(self) -> None:
         self._shut_down()
@@ -126,8 +99,7 @@ class Container:
             return
         (self._cgroup / "cgroup.kill").write_text("1")
         self._nspawn.wait()
-        while self._terminals:
-            self._terminals.pop().close()
+        self._close_terminals()
         events = self._cgroup / "cgroup.events"
         until(lambda: "populated 0" in events.read_text(), "the container's processes to end")
         for group in sorted(self._cgroup.glob("**/"), reverse=True):

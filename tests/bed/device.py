@@ -1,14 +1,18 @@
-"""A container as riskauth's users and administrators see it."""
+"""A machine as riskauth's users and administrators see it."""
 
 import json
 from typing import Any
 
 from bed.container import Container
+from bed.machine import Machine
 from bed.terminal import Result, Terminal
 from bed.wait import until
 
 PACKAGES = [
-    *("dbus", "libnss-systemd", "libpam-systemd", "polkitd"),  # What riskauth depends on.
+    # What riskauth depends on.
+    *("dbus", "libnss-systemd", "libpam-systemd", "polkitd"),
+    *("fonts-dejavu-core", "libx11-data", "libxkbcommon0", "xkb-data"),
+    # What the tests use.
     *("cron", "login", "openssh-client", "openssh-server", "pamtester", "sudo"),
     *("ldap-utils", "openssl", "slapd"),
     *("procps", "socat", "systemd-container", "systemd-sysv"),
@@ -22,7 +26,7 @@ def password(user: str) -> str:
     return f"{user}-password"
 
 
-class Device(Container):
+class Installation(Machine):
     """Local users are root, clerk and chief. officer and partner are in the directory only."""
 
     def login(self, user: str, typed: str | None = None) -> Terminal:
@@ -40,7 +44,7 @@ class Device(Container):
         return self.terminal(f"ssh -i /etc/ssh/bed-key -o BatchMode=yes {user}@127.0.0.1")
 
     def set_up(self, uri: str = "ldaps://ldap.test", ca: str = "ca") -> Result:
-        """Runs `riskctl setup` with the container's own directory."""
+        """Runs `riskctl setup` with the machine's own directory."""
         directory = f"--uri {uri} --base dc=test --ca-file /etc/ldap/{ca}.pem"
         return self.attempt(f"riskctl setup --yes {directory}")
 
@@ -104,6 +108,10 @@ class Device(Container):
 
     def await_riskd(self) -> None:
         until(lambda: self.attempt("riskctl status").ok, "riskd to answer")
+
+
+class Device(Installation, Container):
+    """An installation without a console."""
 
 
 def unlock(terminal: Terminal, user: str, typed: str | None = None) -> Result:

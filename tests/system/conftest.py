@@ -1,19 +1,11 @@
 """Each test boots its own copy of one of three disks, which are built on one another."""
 
-import subprocess
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 
 import pytest
 
 from bed.container import HERE, Image
 from bed.device import DEB, PACKAGES, SENSOR, Device
-
-
-def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--suite", default="trixie", help="the Debian release to test on")
-    parser.addoption("--deb", type=Path, help="the package under test")
-    parser.addoption("--simulate", type=Path, help="the program that simulates motion")
 
 
 @pytest.fixture(scope="session")
@@ -72,10 +64,3 @@ def device(protected_image: Image) -> Iterator[Device]:
 def user(request: pytest.FixtureRequest) -> str:
     """Runs a test for each kind of account."""
     return str(request.param)
-
-
-@pytest.fixture(scope="session")
-def simulate(pytestconfig: pytest.Config) -> Callable[[int, int, int], bytes]:
-    """Gives a simulated recording for a person, a take and a number of seconds."""
-    program = pytestconfig.option.simulate
-    return lambda *arguments: subprocess.check_output([program, *map(str, arguments)])
