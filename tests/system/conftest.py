@@ -1,8 +1,6 @@
 """Each test boots its own copy of a disk that is prepared once."""
 
-import subprocess
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 from typing import TypeVar
 
 import pytest
@@ -12,12 +10,6 @@ from bed.device import DEB, PACKAGES, SENSOR, Device
 from bed.domain import DomainDevice, image_with_samba
 
 D = TypeVar("D", bound=Device)
-
-
-def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--suite", default="trixie", help="the Debian release to test on")
-    parser.addoption("--deb", type=Path, help="the package under test")
-    parser.addoption("--simulate", type=Path, help="the program that simulates motion")
 
 
 @pytest.fixture(scope="session")
@@ -94,10 +86,3 @@ def member(domain_image: Image) -> Iterator[DomainDevice]:
 def user(request: pytest.FixtureRequest) -> str:
     """Runs a test for each kind of account."""
     return str(request.param)
-
-
-@pytest.fixture(scope="session")
-def simulate(pytestconfig: pytest.Config) -> Callable[[int, int, int], bytes]:
-    """Gives a simulated recording for a person, a take and a number of seconds."""
-    program = pytestconfig.option.simulate
-    return lambda *arguments: subprocess.check_output([program, *map(str, arguments)])
