@@ -4,6 +4,7 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 ARCH ?= $(shell dpkg --print-architecture)
 SUITE ?= trixie
 VENV := target/venv
+TOOLS := $(CURDIR)/target/tools
 SCRIPTS = $(shell git grep --untracked -lE '^.!.*[/ ](ba)?sh$$' -- ':!*.md')
 
 .PHONY: demo test lint test-system test-desktop bench deb tools
@@ -14,7 +15,9 @@ demo: tools
 
 test: tools
 	cargo build --workspace
-	cargo test --workspace
+	LD_LIBRARY_PATH=$(TOOLS)/keyboard XKB_CONFIG_ROOT=$(TOOLS)/usr/share/X11/xkb \
+		XLOCALEDIR=$(TOOLS)/usr/share/X11/locale RISKLOCK_FONTS=$(TOOLS)/usr/share/fonts/truetype/dejavu \
+		cargo test --workspace -- --test-threads=4
 
 lint: $(VENV)/installed
 	cargo fmt --all --check

@@ -26,10 +26,8 @@ mod ui {
     slint::slint! { export { LockWindow, Box, Face, Kind } from "ui/lock.slint"; }
 }
 
-const FONTS: [&str; 2] = [
-    "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",
-    "/usr/share/fonts/truetype/dejavu/DejaVuSans-Bold.ttf",
-];
+const FONT_FOLDER: &str = "/usr/share/fonts/truetype/dejavu";
+const FONTS: [&str; 2] = ["DejaVuSans.ttf", "DejaVuSans-Bold.ttf"];
 
 thread_local! {
     /// Slint asks the platform for a component's window, and gives no way to get it back.
@@ -51,8 +49,9 @@ pub fn prepare() -> Result<()> {
     if is_new.ok().context("fontconfig is misconfigured")? {
         let mut fonts = slint::fontique_011::shared_collection();
         // By path, so that fontconfig is needed only for scripts that DejaVu lacks.
-        for path in FONTS {
-            let font = std::fs::read(path).with_context(|| format!("cannot read {path}"))?;
+        let folder = std::env::var("RISKLOCK_FONTS").unwrap_or(FONT_FOLDER.into());
+        for path in FONTS.map(|name| format!("{folder}/{name}")) {
+            let font = std::fs::read(&path).with_context(|| format!("cannot read {path}"))?;
             fonts.register_fonts(font.into(), None);
         }
     }
