@@ -82,7 +82,7 @@ impl Signal {
     pub fn measures(self) -> &'static str {
         match self {
             Self::Motion => "how you move",
-            Self::Surroundings => "the air around it",
+            Self::Surroundings => "sudden changes in the air",
         }
     }
 }
