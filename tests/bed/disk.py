@@ -25,7 +25,7 @@ def bootable(image: Image, *scripts: str) -> Path:
             mount --types overlay overlay --options "lowerdir=$0" /mnt
             cp /mnt/boot/vmlinuz-* kernel; cp /mnt/boot/initrd.img-* initrd
             cp /mnt/etc/ssh/bed-key key
-            mke2fs -q -t ext4 -d /mnt disk 3G
+            truncate --size=3G disk; mke2fs -q -t ext4 -d /mnt disk
         """
         subprocess.run(["unshare", "--mount", "sh", "-ec", pack, layers], cwd=partial, check=True)
     return partial.rename(folder)

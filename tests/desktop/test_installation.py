@@ -6,7 +6,7 @@ from bed.device import DEB
 
 def test_setup_turns_off_autologin_and_passwordless_sudo(installed: Desktop) -> None:
     def sudo_is_free() -> bool:
-        return installed.run_in_session("clerk", "sudo -n whoami").ok
+        return installed.run_in_session("clerk", "sudo -n true").ok
 
     installed.run("systemctl stop getty@tty1")
     installed.run("riskctl setup --yes --keep-autologin --keep-passwordless-sudo")
