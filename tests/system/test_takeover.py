@@ -11,7 +11,8 @@ OWNER, THIEF = 1, 2
 
 
 def motion(device: Device) -> str:
-    (signal,) = device.standing("officer")["watch"]["signals"]
+    signals = device.standing("officer")["watch"]["signals"]
+    (signal,) = (signal for signal in signals if signal["name"] == "motion")
     return str(signal["state"])
 
 

@@ -44,7 +44,9 @@ impl Known {
 
     /// Whether the directory has another password than the one that is kept.
     pub fn is_password_replaced(&self) -> bool {
-        let verifier = self.verifier.as_ref().filter(|_| self.unhashed.is_none());
+        // Active Directory accepts the old one for a while, so only its hash can show that it is new.
+        let is_renewed = self.unhashed.is_some() && self.user.primary_rid.is_none();
+        let verifier = self.verifier.as_ref().filter(|_| !is_renewed);
         verifier.is_some_and(|verifier| {
             verifier.password_changed != self.user.validity.password_changed
         })

@@ -107,17 +107,16 @@ impl Realm {
     }
 
     async fn hash(self: Arc<Self>, uid: Uid, password: Secret) {
-        let previous = self
-            .device
-            .cache
-            .user(&Key::Id(uid))
-            .and_then(|known| known.verifier);
+        let known = self.device.cache.user(&Key::Id(uid)).unwrap_or_default();
+        let (changed, previous) = (known.user.validity.password_changed, known.verifier);
         // A burst of logins must not keep a core busy. The password serves from memory meanwhile.
-        let age = previous
+        if let Some(current) = previous
             .as_ref()
-            .map(|previous| self.device.ledger.now().saturating_sub(previous.confirmed));
-        tokio::time::sleep(age.map_or(Duration::ZERO, |age| BETWEEN_HASHES.saturating_sub(age)))
-            .await;
+            .filter(|previous| previous.password_changed == changed)
+        {
+            let age = self.device.ledger.now().saturating_sub(current.confirmed);
+            tokio::time::sleep(BETWEEN_HASHES.saturating_sub(age)).await;
+        }
         let input = password.clone();
         let verifier = hashing::later(move || Verifier::new(&input, previous.as_ref()))
             .await
