@@ -21,6 +21,8 @@ pub const LOCK_VT: u16 = 40;
 /// How long the current terminal's owner gets to let go of it.
 const COURTESY: Duration = Duration::from_millis(40);
 const TRIES: u32 = 50;
+/// After this many, the owner is refusing and not merely slow.
+const PATIENT_TRIES: u32 = 5;
 
 /// What riskd wants of the warden. It is a file in `/run`, so that it outlives either.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -77,16 +79,11 @@ pub(crate) fn seize(paths: &Paths) -> io::Result<bool> {
         }
         // logind lets go within the courtesy. A user's own terminal can be set never to.
         if attempt > 0 {
-            overrule(&terminal(paths, showing)?, attempt)?;
+            overrule(&terminal(paths, showing)?, showing, attempt)?;
         }
-        // A switch that has been asked for goes ahead under the lock.
-        for step in [
-            Control::UnlockSwitching,
-            Control::Activate(LOCK_VT),
-            Control::LockSwitching,
-        ] {
-            vt::control(&ours, step)?;
-        }
+        // The kernel switches later, and drops the request if it finds switching locked by then.
+        vt::control(&ours, Control::UnlockSwitching)?;
+        vt::control(&ours, Control::Activate(LOCK_VT))?;
         let start = Instant::now();
         while vt::active(&ours)? != LOCK_VT && start.elapsed() < COURTESY {
             std::thread::sleep(Duration::from_millis(1));
@@ -96,8 +93,13 @@ pub(crate) fn seize(paths: &Paths) -> io::Result<bool> {
 }
 
 /// First answers for a terminal's owner; then takes away their say.
-fn overrule(theirs: &File, attempt: u32) -> io::Result<()> {
-    if vt::control(theirs, Control::AllowPendingSwitch).is_err() && attempt > 1 {
+///
+/// That is a last resort: the kernel clears a compositor's picture only on leaving graphics mode.
+fn overrule(theirs: &File, number: u16, attempt: u32) -> io::Result<()> {
+    // The answer also fails when the switch has just gone through.
+    let is_stuck =
+        vt::control(theirs, Control::AllowPendingSwitch).is_err() && vt::active(theirs)? == number;
+    if is_stuck && attempt > PATIENT_TRIES {
         vt::stop_asking(theirs)?;
         vt::control(theirs, Control::Graphics(false))?;
     }

@@ -16,8 +16,12 @@ from bed.machine import Machine
 from bed.wait import until
 
 WIDTH, HEIGHT = 800, 480
-# The processor's own clock would leap ahead at each `restore`.
-KERNEL_OPTIONS = "root=/dev/vda rw console=ttyS0 earlyprintk=ttyS0 mitigations=off clocksource=hpet"
+KERNEL_OPTIONS = " ".join(
+    [
+        "root=/dev/vda rw console=ttyS0 earlyprintk=ttyS0 mitigations=off",
+        "clocksource=hpet tsc=unstable",  # The processor's own clock leaps at each `restore`.
+    ]
+)
 TOUCH_RANGE = 0x7FFF
 KEY_NAMES = {" ": "spc", "-": "minus", "\n": "ret", "\t": "tab"}
 # Long enough for a busy guest to keep up, and too short for a key to repeat.

@@ -9,7 +9,7 @@ import pytest
 from bed.desktop import Desktop, is_editor
 from bed.wait import until
 
-ROUNDS = 5
+ROUNDS = 8
 
 
 def time_a_lock(desktop: Desktop, lock_screen: bytes) -> tuple[float, float]:
@@ -29,7 +29,7 @@ def time_a_lock(desktop: Desktop, lock_screen: bytes) -> tuple[float, float]:
             time.sleep(0.003)
 
 
-def test_the_desktop_is_hidden_every_time(
+def test_the_desktop_is_hidden_before_the_lock_screen_is_drawn(
     desktop: Desktop, capsys: pytest.CaptureFixture[str]
 ) -> None:
     desktop.lock()
@@ -51,3 +51,4 @@ def test_the_desktop_is_hidden_every_time(
             ("command to lock screen drawn, by screenshots", drawn),
         ):
             print(f"  {statistics.median(times):.0f} ({min(times):.0f} to {max(times):.0f}) {what}")
+    assert all(gone < shown for gone, shown in outside)
