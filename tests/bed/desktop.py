@@ -127,8 +127,13 @@ class Desktop(device.Installation, Vm):
     def saved_notes(self, user: str = "officer") -> str:
         """Saves the editor's text with Ctrl-S, and gives it."""
         self.run(f"rm -f /home/{user}/notes")
-        self.press("ctrl-s")
-        until(lambda: self.attempt(f"test -s /home/{user}/notes").ok, "the editor to save")
+
+        def saved() -> bool:
+            # A compositor that has just been thawed draws before it has reopened the keyboard.
+            self.press("ctrl-s")
+            return self.attempt(f"test -s /home/{user}/notes").ok
+
+        until(saved, "the editor to save")
         return self.run(f"cat /home/{user}/notes")
 
     def active_vt(self) -> int:
