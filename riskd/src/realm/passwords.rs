@@ -266,6 +266,8 @@ impl Realm {
     async fn forget_rejected(&self, uid: Uid, password: &Secret) {
         if self.remembers(uid, password).await {
             self.device.cache.update(uid, Known::forget_password);
+            // Or pulling the power at the refusal would bring it back.
+            self.device.cache.disk.flush().await;
         }
     }
 }
