@@ -2,8 +2,12 @@
 
 #![forbid(unsafe_code)]
 
+mod lanes;
 pub mod linear;
 pub mod logistic;
 pub mod metrics;
 pub mod neighbours;
+pub mod network;
+pub mod novelty;
+pub mod scaling;
 pub mod whitening;

@@ -81,6 +81,15 @@ pub fn estimate(people: usize, statistic: &dyn Fn(&Draw) -> Option<f64>) -> Opti
     })
 }
 
+/// The value that `share` of them lie below, interpolated as NumPy does. It reorders them.
+pub fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
+    let rank = share.clamp(0.0, 1.0) * values.len().checked_sub(1)? as f64;
+    let (_, &mut below, rest) = values.select_nth_unstable_by(rank as usize, f64::total_cmp);
+    let above = rest.iter().copied().reduce(f64::min);
+    let above = above.filter(|above| rank.fract() > 0.0 && *above > below);
+    Some(above.map_or(below, |above| below + rank.fract() * (above - below)))
+}
+
 /// The errors at one threshold.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rates {
