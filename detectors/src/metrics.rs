@@ -110,6 +110,16 @@ impl Trials {
         Self(trials)
     }
 
+    /// One value for each person, in order.
+    pub fn by_person(values: impl IntoIterator<Item = f64>) -> Self {
+        let trial = |(owner, value)| Trial {
+            owner,
+            actor: owner,
+            value,
+        };
+        Self::new(values.into_iter().enumerate().map(trial).collect())
+    }
+
     /// The trials, lowest value first.
     pub fn all(&self) -> &[Trial] {
         &self.0
@@ -178,6 +188,21 @@ impl Trials {
     fn both_kinds(&self, draw: &Draw) -> Option<Mass> {
         Some(Mass::of(&self.0, draw)).filter(|all| all.owners > 0.0 && all.impostors > 0.0)
     }
+}
+
+/// The equal error rate of one person's scores and their impostors'.
+pub fn eer(owners: &[f64], impostors: &[f64]) -> Option<f64> {
+    let trials = [owners, impostors]
+        .into_iter()
+        .enumerate()
+        .flat_map(|(actor, values)| {
+            values.iter().map(move |&value| Trial {
+                owner: 0,
+                actor,
+                value,
+            })
+        });
+    Trials::new(trials.collect()).eer(&Draw::everyone(2))
 }
 
 /// The weight of some trials, by kind.

@@ -34,6 +34,8 @@ pub enum Signal {
     Motion,
     /// Sudden changes of pressure and humidity.
     Surroundings,
+    /// Single rows of orientation and weather, as the main paper judges them.
+    Rows,
 }
 
 /// Why a level changed.
@@ -42,6 +44,8 @@ pub enum Signal {
 pub enum Reason {
     /// The motion signal points to someone else.
     Motion,
+    /// The rows signal points to someone else.
+    Rows,
     /// The device was torn away, and carried off at a run.
     Snatch,
     /// Several signals point to someone else.
@@ -76,13 +80,24 @@ pub enum Reason {
 
 impl Signal {
     /// Every signal, in the order that `status` lists them.
-    pub const ALL: [Self; 2] = [Self::Motion, Self::Surroundings];
+    pub const ALL: [Self; 3] = [Self::Motion, Self::Surroundings, Self::Rows];
+    /// Those that are on unless the configuration says otherwise.
+    pub const DEFAULT: [Self; 2] = [Self::Motion, Self::Surroundings];
+
+    /// The reason given when it alone raises the level.
+    pub fn reason(self) -> Reason {
+        match self {
+            Self::Motion | Self::Surroundings => Reason::Motion,
+            Self::Rows => Reason::Rows,
+        }
+    }
 
     /// What it measures, as its user is told.
     pub fn measures(self) -> &'static str {
         match self {
             Self::Motion => "how you move",
             Self::Surroundings => "sudden changes in the air",
+            Self::Rows => "how the device is tilted, and the air around it",
         }
     }
 }
@@ -100,6 +115,7 @@ impl Reason {
     pub fn explanation(self) -> &'static str {
         match self {
             Self::Motion => "the device is not moving as it does with its owner",
+            Self::Rows => "the device is not held as its owner holds it, or not in the same air",
             Self::Snatch => "the device seems to have been snatched",
             Self::SignalsAgree => "several signs point to someone else",
             Self::SensorLost => "a sensor stopped working",

@@ -14,7 +14,7 @@ mod terminal;
 
 use clap::{Parser, Subcommand};
 use riskd::Paths;
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use terminal::say;
@@ -104,11 +104,7 @@ async fn main() -> ExitCode {
     {
         return ExitCode::SUCCESS;
     }
-    let _ = writeln!(
-        io::stderr(),
-        "riskctl: {}",
-        terminal::printable(&format!("{error:#}"))
-    );
+    terminal::warn(&format!("{error:#}"));
     ExitCode::FAILURE
 }
 

@@ -15,6 +15,11 @@ pub fn print(line: &str) -> anyhow::Result<()> {
     Ok(writeln!(io::stdout(), "{}", printable(line))?)
 }
 
+/// Tells the user something beside the output.
+pub fn warn(line: &str) {
+    let _ = writeln!(io::stderr(), "riskctl: {}", printable(line));
+}
+
 /// Prints one line of JSON, which does its own escaping.
 pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
     Ok(writeln!(io::stdout(), "{}", serde_json::to_string(value)?)?)
@@ -30,6 +35,25 @@ pub fn printable(text: &str) -> String {
         }
     }
     printable
+}
+
+/// The rows as lines, with their cells lined up.
+pub fn columns(rows: &[Vec<String>]) -> Vec<String> {
+    let width = |column: usize| {
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        cells
+            .map(|cell| cell.chars().count())
+            .max()
+            .unwrap_or_default()
+    };
+    let line = |row: &Vec<String>| {
+        let cells = row
+            .iter()
+            .enumerate()
+            .map(|(column, cell)| format!("{cell:<0$}  ", width(column)));
+        cells.collect::<String>().trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
 }
 
 /// Asks a question, and returns the answer without surrounding space.

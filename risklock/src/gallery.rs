@@ -113,7 +113,7 @@ pub const STATES: &[(&str, &[Move])] = &[
     (
         "notice",
         &[Change(|screen| {
-            screen.cause = Cause::Notice(Signal::ALL.into())
+            screen.cause = Cause::Notice(Signal::DEFAULT.into())
         })],
     ),
     ("wordy-hold", &[HOLD, WORDY]),

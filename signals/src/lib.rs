@@ -7,6 +7,7 @@ pub mod motion;
 mod profile;
 mod reading;
 pub mod recording;
+pub mod rows;
 pub mod simulated;
 pub mod surroundings;
 

@@ -1,20 +1,25 @@
 //! What is known of one user, and its stored form.
 
-use crate::motion;
+use crate::{motion, rows};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use std::collections::BTreeMap;
 
 const MAGIC: &[u8] = b"riskauth profile\n";
 const VERSION: u8 = 1;
 const MOTION: &str = "motion";
+const ROWS: &str = "rows";
 
 /// Each signal has a section under its name, so that adding one needs no new version.
 type Sections<'a> = BTreeMap<&'a str, &'a [u8]>;
 
-/// What the signals have learnt of one user: features, never readings.
+/// What the signals have learnt of one user.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Profile {
     /// How they move.
     pub motion: motion::Template,
+    /// How they hold the device, and in what air.
+    pub rows: rows::Template,
 }
 
 /// Why stored bytes are not a profile.
@@ -36,12 +41,15 @@ pub enum ProfileError {
 
 impl Profile {
     /// No stored profile is larger.
-    pub const MAX_BYTES: usize = 1_000_000;
+    pub const MAX_BYTES: usize = 4_000_000;
 
     /// The stored form.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let motion = self.motion.to_bytes();
-        let sections = Sections::from([(MOTION, motion.as_slice())]);
+        let sections = [(MOTION, self.motion.to_bytes()), (ROWS, pack(&self.rows))];
+        let sections: Sections = sections
+            .iter()
+            .map(|(name, bytes)| (*name, bytes.as_slice()))
+            .collect();
         // Writing a map of bytes to memory cannot fail.
         let body = postcard::to_stdvec(&sections).unwrap_or_default();
         [MAGIC, &[VERSION], &body].concat()
@@ -62,6 +70,25 @@ impl Profile {
         };
         let section = |name| sections.get(name).copied().unwrap_or_default();
         let motion = motion::Template::from_bytes(section(MOTION)).ok_or(ProfileError::Damaged)?;
-        Ok(Self { motion })
+        Ok(Self {
+            motion,
+            rows: unpack(section(ROWS))?,
+        })
+    }
+}
+
+/// A blank template takes no room.
+fn pack<T: Serialize + Default + PartialEq>(template: &T) -> Vec<u8> {
+    let learnt = Some(template).filter(|template| **template != T::default());
+    learnt
+        .and_then(|template| postcard::to_stdvec(template).ok())
+        .unwrap_or_default()
+}
+
+fn unpack<T: DeserializeOwned + Default>(section: &[u8]) -> Result<T, ProfileError> {
+    match postcard::take_from_bytes(section) {
+        _ if section.is_empty() => Ok(T::default()),
+        Ok((template, [])) => Ok(template),
+        _ => Err(ProfileError::Damaged),
     }
 }

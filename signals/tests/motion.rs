@@ -61,6 +61,7 @@ fn with_motion(change: impl Fn(&mut Motion)) -> impl Fn(Reading) -> Reading {
 fn stored() -> Vec<u8> {
     Profile {
         motion: OWNER.template(),
+        ..Profile::default()
     }
     .to_bytes()
 }
@@ -222,6 +223,7 @@ fn years_of_one_activity_neither_grow_a_profile_nor_crowd_out_a_rare_one() {
         sizes.push(
             Profile {
                 motion: judge.template(),
+                ..Profile::default()
             }
             .to_bytes()
             .len(),
@@ -287,7 +289,7 @@ prop_assert!(judge.evidence(&seconds(3, walk(1, 1))[0]).is_finite());
         });
         for window in windows(readings) {
             prop_assert!(OWNER.evidence(&window).is_finite());
-            let profile = Profile { motion: taught(&[window]).template() };
+            let profile = Profile { motion: taught(&[window]).template(), ..Profile::default() };
             prop_assert_eq!(Profile::from_bytes(&profile.to_bytes()), Ok(profile));
         }
     }

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use statrs::function::gamma::ln_gamma;
 use std::f64::consts::{PI, TAU};
 
-/// The logarithm of the least sum of kernels that is normal: one Gaussian's at two bandwidths.
+/// The logarithm of the least sum of kernels that is normal: one Gaussian's at four bandwidths.
 /// For a window, that is any row at all.
-const LEAST_NORMAL: f64 = -2.0;
+const LEAST_NORMAL: f64 = -8.0;
 
 /// The bump that each row adds to the density.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

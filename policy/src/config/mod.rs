@@ -2,6 +2,8 @@
 
 mod directory;
 mod lock;
+mod preset;
+mod rows;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -9,6 +11,8 @@ mod values;
 pub use directory::{Directory, Offline, ServerUri};
 
 pub use lock::Lock;
+pub use preset::Preset;
+pub use rows::Rows;
 
 use crate::WatchSettings;
 use protocol::{Mode, Signal};
@@ -22,6 +26,8 @@ use values::{between, duration, fraction, minutes, speed};
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    /// Shipped settings, in place of the defaults.
+    pub preset: Option<Preset>,
     /// Whether decisions are acted on.
     pub mode: Mode,
     /// The signals that are measured.
@@ -40,6 +46,9 @@ pub struct Config {
     pub lock: Lock,
     /// Profiles.
     pub learning: Learning,
+    /// The `rows` signal.
+    #[serde(deserialize_with = "values::checked")]
+    pub rows: Rows,
     /// Where readings come from.
     pub sensors: Sensors,
     /// The audit files.
@@ -151,7 +160,16 @@ impl Config {
 
     /// Reads and checks a configuration.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        toml::from_str(text).map_err(|error| {
+        let with_preset = |own: Self| {
+            let Some(preset) = own.preset else {
+                return Ok(own);
+            };
+            let mut settings = preset.text().parse()?;
+            preset::overlay(&mut settings, text.parse()?);
+            settings.try_into()
+        };
+        // The file is first read alone, since only then does a mistake have a line.
+        toml::from_str(text).and_then(with_preset).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             let newlines = text.bytes().take(offset).filter(|&byte| byte == b'\n');
             Error {
@@ -186,6 +204,7 @@ impl Config {
             high: self.risk.high,
             signals_to_hold: self.risk.signals_to_hold as usize,
             teach_for: self.learning.after_password,
+            rows: self.rows.clone(),
         }
     }
 
@@ -240,14 +259,16 @@ impl values::Check for Hold {
 impl Default for Config {
     fn default() -> Self {
         Self {
+            preset: None,
             mode: Mode::Enforce,
-            signals: Signal::ALL.into(),
+            signals: Signal::DEFAULT.into(),
             supervisors: Vec::new(),
             risk: Risk::default(),
             challenge: Challenge::default(),
             hold: Hold::default(),
             lock: Lock::default(),
             learning: Learning::default(),
+            rows: Rows::default(),
             sensors: Sensors::default(),
             audit: Audit::default(),
             groups: BTreeMap::new(),

@@ -14,7 +14,8 @@ fn an_empty_file_and_the_shipped_one_are_the_defaults() {
 fn the_values_that_the_shipped_file_shows_are_the_defaults() {
     let settings = SHIPPED.lines().filter_map(|line| line.strip_prefix('#'));
     let settings: Vec<_> = settings.filter(|line| !line.starts_with(' ')).collect();
-    let shown = Config::parse(&settings.join("\n")).unwrap();
+    let settings = settings.join("\n").replace("preset = \"paper\"", "");
+    let shown = Config::parse(&settings).unwrap();
     let least = "[directory]\nuris = ['ldaps://ldap.example.org']\nbase = 'dc=example,dc=org'";
     let mut expected = Config::parse(least).unwrap();
 
@@ -35,7 +36,7 @@ fn the_values_that_the_shipped_file_shows_are_the_defaults() {
 #[test]
 fn a_mistake_names_its_line_and_the_remedy() {
     for (text, line, remedy) in [
-        ("\n\nmod = 'report'", 3, "expected one of `mode`"),
+        ("\n\nmod = 'report'", 3, "expected one of `preset`, `mode`"),
         ("mode = 'off'", 1, "expected `enforce` or `report`"),
         ("[risk]\nmedium = 60", 2, "above 0 and below 1"),
         ("[risk]\nmedium = nan", 2, "above 0 and below 1"),
@@ -43,6 +44,12 @@ fn a_mistake_names_its_line_and_the_remedy() {
         ("[hold]\n\nwait = 5", 3, r#"such as "90s""#),
         ("[hold]\nwait = '2h'", 1, "longer than `longest_wait`"),
         ("[challenge]\ntries = 0", 2, "from 1 to 100"),
+        (
+            "preset = 'paper'\n[rows]\ndetector = 'svm'",
+            3,
+            "one of ocsvm, lof",
+        ),
+        ("[rows]\nsample_every = '5m'", 1, "at least `sample_every`"),
         ("[directory]\nbase = 'a'\nuris = 'ldaps://a'", 3, "a list"),
         (
             "[directory]\nbase = 'a'\nuris = ['ldapi://a']",
@@ -60,6 +67,22 @@ fn a_mistake_names_its_line_and_the_remedy() {
         assert_eq!(error.line, line, "{text}: {error}");
         assert!(error.remedy.contains(remedy), "{text}: {error}");
     }
+}
+
+#[test]
+fn a_preset_lies_under_the_files_own_settings() {
+    let config =
+        Config::parse("preset = 'paper'\nrisk.medium = 0.3\nrows.detector = 'LOF'").unwrap();
+    assert_eq!(
+        (config.signals, config.challenge.tries),
+        (vec![Signal::Rows], 1)
+    );
+    assert_eq!((config.risk.medium, config.risk.signals_to_hold), (0.3, 1));
+    assert_eq!(config.rows.detector.to_string(), "lof");
+    assert_eq!(
+        (config.rows.estimate_every.as_secs(), config.rows.accuracy),
+        (120, 0.997)
+    );
 }
 
 #[test]

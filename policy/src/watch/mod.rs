@@ -2,14 +2,17 @@
 
 mod lesson;
 mod motion;
+mod rows;
 #[cfg(test)]
 mod tests;
 
+use crate::config::Rows;
 use crate::risk::{self, Tally};
-use crate::{Decision, Moment};
+use crate::{Config, Decision, Moment};
 use motion::MotionWatch;
 use protocol::status::{SignalState, SignalStatus, WatchStatus};
 use protocol::{Level, Mode, Reason, Signal};
+use rows::RowsWatch;
 use signals::motion::{Day, Judge, Population};
 use signals::surroundings::Air;
 use signals::{Profile, Reading};
@@ -33,17 +36,13 @@ pub struct WatchSettings {
     pub signals_to_hold: usize,
     /// How long movement teaches after a verified password.
     pub teach_for: Duration,
+    /// The `rows` signal.
+    pub rows: Rows,
 }
 
 impl Default for WatchSettings {
     fn default() -> Self {
-        Self {
-            signals: Signal::ALL.into(),
-            medium: 0.6,
-            high: 0.9,
-            signals_to_hold: 2,
-            teach_for: Duration::from_secs(180),
-        }
+        Config::default().watch_for("", &[])
     }
 }
 
@@ -69,6 +68,9 @@ pub struct Watch {
     air: Air,
     air_tally: Tally,
     air_weighs_s: f64,
+    rows: RowsWatch,
+    /// Whether something has shown the owner present, since this was last reported.
+    is_confirmed: bool,
     level: Level,
     is_snatched: bool,
     readings: u64,
@@ -82,6 +84,8 @@ impl Watch {
         Self {
             settings,
             motion: MotionWatch::new(Judge::new(profile.motion.clone(), population)),
+            rows: RowsWatch::new(profile.rows.clone()),
+            is_confirmed: false,
             profile,
             motion_tally: Tally::default(),
             air: Air::default(),
@@ -105,6 +109,9 @@ impl Watch {
                 *tally = Tally::default();
             }
         }
+        if !settings.signals.contains(&Signal::Rows) {
+            self.rows.acquit(&self.settings);
+        }
         self.settings = settings;
     }
 
@@ -116,7 +123,10 @@ impl Watch {
     /// Scores the next reading.
     pub fn reading(&mut self, reading: &Reading) -> Option<Finding> {
         self.readings += 1;
-        self.pass_time(reading.t_s);
+        let step_s = self.pass_time(reading.t_s);
+        if self.is_on(Signal::Rows) && self.rows.reading(reading, step_s, &self.settings) {
+            self.is_confirmed = self.rows.risk < self.settings.medium / 2.0;
+        }
         if self.is_on(Signal::Surroundings)
             && let Some(evidence) = self.air.evidence(reading)
         {
@@ -139,6 +149,7 @@ impl Watch {
         // An owner who ran for a bus has not changed how they move.
         self.motion
             .password_verified(self.level > Level::Low && !self.is_snatched);
+        self.rows.password_verified(&self.settings);
         self.clear_risk();
         // The time before the password does not belong to the stretch.
         self.last_t_s = None;
@@ -157,16 +168,19 @@ impl Watch {
     /// The device was locked: teaching stops, and scoring goes on.
     pub fn challenged(&mut self) {
         self.motion.challenged();
+        self.rows.challenged();
     }
 
     /// The device is held: the stretch that led to it teaches nothing.
     pub fn held(&mut self) {
         self.motion.held();
+        self.rows.held();
     }
 
     /// Clears the risk without a password. What was in doubt is not learnt, and teaching ends.
     pub fn acquit(&mut self) {
         self.motion.acquit();
+        self.rows.acquit(&self.settings);
         self.clear_risk();
     }
 
@@ -181,6 +195,7 @@ impl Watch {
             let learnt = match name {
                 Signal::Motion => self.motion.judge.learnt(),
                 Signal::Surroundings => 1.0,
+                Signal::Rows => self.rows.learnt(),
             };
             let state = if learnt < 1.0 {
                 SignalState::Learning
@@ -203,19 +218,23 @@ impl Watch {
 
     /// The profile, once after each teaching stretch that changed it.
     pub fn take_changed_profile(&mut self) -> Option<&Profile> {
-        (std::mem::take(&mut self.motion.has_news) && self.update_profile())
-            .then_some(&self.profile)
+        let news = [&mut self.motion.has_news, &mut self.rows.has_news].map(std::mem::take);
+        (news.contains(&true) && self.update_profile()).then_some(&self.profile)
     }
 
     /// The user leaves: the profile, if it has changed since it was last taken.
     pub fn finish(mut self) -> Option<Profile> {
         self.motion.finish();
+        self.rows.finish(&self.settings);
         self.update_profile().then_some(self.profile)
     }
 
     fn update_profile(&mut self) -> bool {
-        let before = std::mem::replace(&mut self.profile.motion, self.motion.judge.template());
-        before != self.profile.motion
+        let profile = Profile {
+            motion: self.motion.judge.template(),
+            rows: self.rows.template.clone(),
+        };
+        std::mem::replace(&mut self.profile, profile) != self.profile
     }
 
     fn is_on(&self, signal: Signal) -> bool {
@@ -227,12 +246,14 @@ impl Watch {
             Signal::Motion => self.motion_tally.risk(),
             // Owners take lifts too: it only ever adds to a doubt that is there already.
             Signal::Surroundings => self.air_tally.risk().min(self.motion_tally.risk()),
+            Signal::Rows => self.rows.risk,
         }
     }
 
-    fn pass_time(&mut self, t_s: f64) {
+    /// Returns the time since the reading before.
+    fn pass_time(&mut self, t_s: f64) -> f64 {
         if !t_s.is_finite() {
-            return;
+            return 0.0;
         }
         // A step back is a new recording, and takes no time.
         let step_s = (t_s - self.last_t_s.replace(t_s).unwrap_or(t_s)).max(0.0);
@@ -242,6 +263,7 @@ impl Watch {
             self.air_tally = Tally::default();
         }
         self.motion.pass(step_s, self.settings.teach_for);
+        step_s
     }
 
     fn clear_risk(&mut self) {
@@ -259,17 +281,22 @@ impl Watch {
             .iter()
             .filter(|&&risk| risk >= self.settings.high)
             .count();
+        let leader = Signal::ALL
+            .into_iter()
+            .rev()
+            .max_by(|a, b| self.risk_by(*a).total_cmp(&self.risk_by(*b)));
+        let reason = leader.map_or(Reason::Motion, Signal::reason);
         let (level, finding) = if votes >= self.settings.signals_to_hold.max(1) {
             (
                 Level::High,
                 Some(Finding::High(if votes > 1 {
                     Reason::SignalsAgree
                 } else {
-                    Reason::Motion
+                    reason
                 })),
             )
         } else if risk::combined(risks.into_iter()) >= self.settings.medium {
-            (Level::Medium, Some(Finding::Medium(Reason::Motion)))
+            (Level::Medium, Some(Finding::Medium(reason)))
         } else {
             (Level::Low, None)
         };
@@ -278,7 +305,8 @@ impl Watch {
     }
 
     fn confirmation(&mut self) -> Option<Finding> {
-        let confirmed = self.motion_tally.take_confirmation();
+        let confirmed =
+            self.motion_tally.take_confirmation() | std::mem::take(&mut self.is_confirmed);
         (confirmed && self.level == Level::Low && self.confirm_in_s <= 0.0).then(|| {
             self.confirm_in_s = CONFIRM_EVERY_S;
             Finding::Owner

@@ -7,17 +7,61 @@ use signals::motion::Population;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub struct Person {
+pub struct Person<T = Recording> {
     pub name: String,
     /// In the order of their names.
-    pub recordings: Vec<Recording>,
+    pub recordings: Vec<T>,
+    files: Vec<String>,
 }
 
-/// Everyone who has a recording, in the order of their names.
-pub fn read(folder: &Path) -> anyhow::Result<Vec<Person>> {
+/// The recordings to enrol on, and those to test, each with its place among them all.
+pub type Split<T> = (Vec<T>, Vec<(usize, T)>);
+
+impl<T> Person<T> {
+    /// Enrols on the recordings whose names start so, or without prefixes on the first half.
+    pub fn split(self, prefixes: &[String]) -> anyhow::Result<Split<T>> {
+        let (mut enrolled, mut tests, half) = (Vec::new(), Vec::new(), self.files.len() / 2);
+        for (index, (recording, file)) in self.recordings.into_iter().zip(self.files).enumerate() {
+            if starts_with_any(&file, prefixes) || (prefixes.is_empty() && index < half) {
+                enrolled.push(recording);
+            } else {
+                tests.push((index, recording));
+            }
+        }
+        ensure!(
+            !enrolled.is_empty() && !tests.is_empty(),
+            "{} has {} recordings to enrol on and {} to test, and needs one of each; \
+             --enroll chooses them by the start of their names",
+            self.name,
+            enrolled.len(),
+            tests.len()
+        );
+        Ok((enrolled, tests))
+    }
+}
+
+/// Everyone who has a recording, in the order of their names. With prefixes in `only`, the other
+/// recordings are left out.
+pub fn read<T: Send>(
+    folder: &Path,
+    only: &[String],
+    read_file: impl Fn(&Path) -> anyhow::Result<T> + Sync,
+) -> anyhow::Result<Vec<Person<T>>> {
     let mut folders = entries(folder)?;
     folders.retain(|path| path.is_dir());
-    let people = progress::map("Reading", &folders, |folder| read_person(folder));
+    let people = progress::map("Reading", &folders, |folder| {
+        let mut files = entries(folder)?;
+        files
+            .retain(|path| is_csv(path) && (only.is_empty() || starts_with_any(&name(path), only)));
+        Ok(Person {
+            name: name(folder),
+            recordings: files
+                .iter()
+                .map(|path| read_file(path))
+                .collect::<anyhow::Result<_>>()?,
+            files: files.iter().map(|path| name(path)).collect(),
+        })
+    });
     let mut people = people.into_iter().collect::<anyhow::Result<Vec<_>>>()?;
     people.retain(|person| !person.recordings.is_empty());
     ensure!(
@@ -38,18 +82,20 @@ pub fn fit<'a>(people: impl IntoIterator<Item = &'a Person>) -> anyhow::Result<P
     Ok(Population::fit(&people)?)
 }
 
-fn read_person(folder: &Path) -> anyhow::Result<Person> {
-    let is_csv = |path: &&PathBuf| {
-        path.extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"))
-    };
-    let name = folder.file_name().unwrap_or_default().to_string_lossy();
-    let files = entries(folder)?;
-    let recordings = files.iter().filter(is_csv).map(|csv| Recording::read(csv));
-    Ok(Person {
-        name: name.into(),
-        recordings: recordings.collect::<anyhow::Result<_>>()?,
-    })
+fn is_csv(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"))
+}
+
+fn name(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into()
+}
+
+fn starts_with_any(name: &str, prefixes: &[String]) -> bool {
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// Sorted, and without the hidden files that file managers leave.

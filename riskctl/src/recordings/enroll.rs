@@ -1,11 +1,11 @@
 //! `riskctl enroll`.
 
-use super::recording::Recording;
+use super::rows::Sampling;
 use super::stored::{self, Models};
-use super::{Signal, progress};
+use super::{Signal, motion, rows};
 use crate::terminal::say;
 use anyhow::ensure;
-use signals::motion::Judge;
+use signals::rows::Detectors;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -18,29 +18,31 @@ pub struct Options {
     /// Recordings of the profile's owner
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// What judges rows: a detector, or an ensemble such as bgmm+lof+ocsvm [default: the
+    /// profile's, or bgmm]
+    #[arg(long, value_name = "NAME", help_heading = "Rows")]
+    detector: Option<Detectors>,
+    #[command(flatten)]
+    sampling: Sampling,
 }
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
-    let (Signal::Motion, models) = (options.signal, &options.models);
-    let mut profile = models.profile()?.unwrap_or_default();
-    let mut judge = Judge::new(profile.motion, models.population.load()?);
-    let mut windows = Vec::new();
-    for recording in progress::map("Reading", &options.files, |path| Recording::read(path)) {
-        windows.extend(recording?.windows);
-    }
+    let Options {
+        signal,
+        models,
+        files,
+        detector,
+        sampling,
+    } = options;
     ensure!(
-        !windows.is_empty(),
-        "nothing to learn: the device is at rest, or no 3 s of readings are free of gaps"
+        detector.is_none() || *signal == Signal::Rows,
+        "--detector is for --signal rows"
     );
-    windows.iter().for_each(|window| judge.enroll(window));
-    profile.motion = judge.template();
+    let mut profile = models.profile()?.unwrap_or_default();
+    let added = match signal {
+        Signal::Motion => motion::enroll(&mut profile.motion, files, models.population.load()?)?,
+        Signal::Rows => rows::enroll(&mut profile.rows, files, detector.as_ref(), sampling)?,
+    };
     stored::write(&models.profile, &profile.to_bytes(), stored::PRIVATE)?;
-
-    let moving = windows.iter().filter(|window| window.is_moving()).count();
-    let (still, path) = (windows.len() - moving, models.profile.display());
-    say!("Added {moving} moving and {still} still windows to {path}.")?;
-    if !judge.is_ready() {
-        say!("It needs more movement before a device would act on it.")?;
-    }
-    Ok(())
+    say!("Added {added} to {}.", models.profile.display())
 }

@@ -1,5 +1,6 @@
 //! `riskctl fit`.
 
+use super::recording::Recording;
 use super::{Signal, dataset, stored};
 use crate::terminal::say;
 use std::path::PathBuf;
@@ -18,8 +19,11 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
-    let Signal::Motion = options.signal;
-    let people = dataset::read(&options.folder)?;
+    anyhow::ensure!(
+        options.signal == Signal::Motion,
+        "that signal has no population model"
+    );
+    let people = dataset::read(&options.folder, &[], Recording::read)?;
     let bytes = dataset::fit(&people)?.to_bytes();
     stored::write(&options.output, &bytes, stored::PUBLIC)?;
     let (people, size, path) = (people.len(), bytes.len(), options.output.display());

@@ -5,13 +5,17 @@ mod enroll;
 mod evaluate;
 mod fit;
 mod html;
+mod motion;
 mod playback;
 mod plot;
 mod progress;
 mod recording;
 mod replay;
+mod rows;
 mod score;
 mod stored;
+
+use signals::Profile;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -28,10 +32,25 @@ pub enum Command {
 }
 
 /// The signals that can be read from files.
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Signal {
     /// How the device moves
     Motion,
+    /// Single rows of orientation and weather, as the main paper judges them
+    Rows,
+}
+
+impl Signal {
+    /// Those that a profile has learnt anything of.
+    fn learnt(profile: &Profile) -> Vec<Self> {
+        let all = [
+            (Self::Motion, profile.motion != Default::default()),
+            (Self::Rows, profile.rows.count() > 0),
+        ];
+        all.into_iter()
+            .filter_map(|(signal, is_learnt)| is_learnt.then_some(signal))
+            .collect()
+    }
 }
 
 pub fn run(command: Command) -> anyhow::Result<()> {

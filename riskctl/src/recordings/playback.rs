@@ -25,7 +25,7 @@ pub struct Timeline {
     pub end_s: f64,
 }
 
-/// A device under the shipped policy, whose every challenge is passed at once.
+/// A device whose every challenge is passed at once.
 #[derive(Clone)]
 pub struct Playback {
     replay: Replay,
@@ -33,9 +33,9 @@ pub struct Playback {
 }
 
 impl Playback {
-    pub fn new(profile: Profile, population: Arc<Population>) -> Self {
+    pub fn new(profile: Profile, population: Arc<Population>, config: &Config) -> Self {
         Self {
-            replay: Replay::new(profile, population, &Config::default()),
+            replay: Replay::new(profile, population, config),
             timeline: Timeline::default(),
         }
     }

@@ -29,7 +29,7 @@ impl Recording {
 
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        Ok(Self::new(name.into(), readings(path)?))
+        Ok(Self::new(name.into(), readings(path, true)?))
     }
 
     /// As [`Self::read`], but refuses what is shorter than a window.
@@ -60,8 +60,11 @@ impl Recording {
 }
 
 /// A file's readings, timed from 0. Played after another, it thus starts with a gap.
-pub fn readings(path: &Path) -> anyhow::Result<Vec<Reading>> {
-    let read = || recording::read_motion(&mut File::open(path)?);
+pub fn readings(path: &Path, needs_motion: bool) -> anyhow::Result<Vec<Reading>> {
+    let read = || match needs_motion {
+        true => recording::read_motion(&mut File::open(path)?),
+        false => recording::Reader::new(File::open(path)?)?.collect(),
+    };
     let mut readings = read().with_context(|| path.display().to_string())?;
     let start_s = readings.first().map_or(0.0, |first| first.t_s);
     for reading in &mut readings {

@@ -2,15 +2,24 @@
 
 use super::playback::Playback;
 use super::stored::{self, Models};
-use super::{html, plot, recording};
-use crate::terminal::{print_json, say};
+use super::{Signal, html, motion, plot, recording};
+use crate::terminal::{print_json, say, warn};
+use anyhow::Context;
+use policy::Config;
 use protocol::{Level, Reason};
+use riskd::disk;
+use signals::Profile;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 #[derive(clap::Args)]
 pub struct Options {
     #[command(flatten)]
     models: Models,
+    /// Play under this configuration [default: the shipped policy; for a profile of rows alone,
+    /// the paper's preset]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     /// Print a JSON line for each change
     #[arg(long)]
     json: bool,
@@ -29,11 +38,37 @@ struct Change {
     reason: Reason,
 }
 
+impl Options {
+    fn config(&self, profile: &Profile) -> anyhow::Result<Config> {
+        if let Some(path) = &self.config {
+            let text = disk::read(path, Config::MAX_LEN)?;
+            let text = text.with_context(|| format!("{} does not exist", path.display()))?;
+            return Config::parse(&String::from_utf8_lossy(&text))
+                .with_context(|| path.display().to_string());
+        }
+        if Signal::learnt(profile) != [Signal::Rows] {
+            return Ok(Config::default());
+        }
+        warn("the profile holds only rows, so it is played under the paper's preset");
+        let mut config = Config::parse("preset = 'paper'")?;
+        config.rows.detector = profile.rows.detectors().clone();
+        Ok(config)
+    }
+}
+
 pub fn run(options: &Options) -> anyhow::Result<()> {
     let (profile, population) = options.models.load()?;
-    let mut playback = Playback::new(profile, population);
+    let config = options.config(&profile)?;
+    let judges_motion = config.signals.contains(&protocol::Signal::Motion);
+    if judges_motion {
+        motion::judge(&profile.motion, Arc::clone(&population));
+    }
+    let mut playback = Playback::new(profile, population, &config);
     for path in &options.files {
-        playback.play(&path.to_string_lossy(), &recording::readings(path)?);
+        playback.play(
+            &path.to_string_lossy(),
+            &recording::readings(path, judges_motion)?,
+        );
     }
     let timeline = playback.timeline;
     if let Some(path) = &options.plot {

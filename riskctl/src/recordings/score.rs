@@ -1,9 +1,8 @@
 //! `riskctl score`.
 
-use super::progress;
-use super::recording::Recording;
+use super::rows::Sampling;
 use super::stored::Models;
-use signals::motion::Judge;
+use super::{Signal, motion, progress, rows};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -11,19 +10,39 @@ use std::path::{Path, PathBuf};
 pub struct Options {
     #[command(flatten)]
     models: Models,
-    /// Recordings of 3 s or more
+    /// What to judge by [default: what the profile has learnt]
+    #[arg(long)]
+    signal: Option<Signal>,
+    /// Recordings
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    #[command(flatten)]
+    sampling: Sampling,
 }
 
-pub fn run(Options { models, files }: &Options) -> anyhow::Result<()> {
+pub fn run(
+    Options {
+        models,
+        signal,
+        files,
+        sampling,
+    }: &Options,
+) -> anyhow::Result<()> {
     let (profile, population) = models.load()?;
-    let judge = Judge::new(profile.motion, population);
-    let scores = progress::map("Scoring", files, |path| {
-        let windows = Recording::read_enough(path)?.windows;
-        let sum = windows.iter().fold(0.0, |sum, w| sum + judge.evidence(w));
-        anyhow::Ok(sum / windows.len().max(1) as f64)
-    });
+    let learnt = Signal::learnt(&profile);
+    anyhow::ensure!(
+        signal.is_none_or(|signal| learnt.contains(&signal)),
+        "the profile has learnt nothing of that signal; `riskctl enroll` teaches it"
+    );
+    let scores = match signal.or(learnt.first().copied()).unwrap_or(Signal::Motion) {
+        Signal::Motion => {
+            let judge = motion::judge(&profile.motion, population);
+            progress::map("Scoring", files, |path| motion::score(&judge, path))
+        }
+        Signal::Rows => progress::map("Scoring", files, |path| {
+            rows::score(&profile.rows, path, sampling)
+        }),
+    };
     let mut csv = csv::Writer::from_writer(Vec::new());
     csv.write_record(["file", "evidence"])?;
     for (path, evidence) in files.iter().zip(scores) {

@@ -3,9 +3,9 @@
 use anyhow::Context;
 use riskd::disk;
 use signals::Profile;
-use signals::motion::{Judge, Population};
+use signals::motion::Population;
 use std::fs::Permissions;
-use std::io::{self, Write};
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -53,17 +53,12 @@ impl Models {
         profile.with_context(|| self.profile.display().to_string())
     }
 
-    /// Warns of a profile that is still learning.
+    /// Fails if there is no profile.
     pub fn load(&self) -> anyhow::Result<(Profile, Arc<Population>)> {
         let (path, population) = (self.profile.display(), self.population.load()?);
         let profile = self.profile()?;
         let profile =
             profile.with_context(|| format!("{path} does not exist; `riskctl enroll` makes it"))?;
-        if !Judge::new(profile.motion.clone(), Arc::clone(&population)).is_ready() {
-            let warning = "the profile has too little movement for a device to act on its \
-                           evidence; add more with `riskctl enroll`";
-            writeln!(io::stderr(), "riskctl: {warning}")?;
-        }
         Ok((profile, population))
     }
 }

@@ -4,7 +4,7 @@ mod changes;
 
 pub use changes::{Disturbance, turned};
 
-use crate::{MOTION_RATE_HZ, Motion, Reading};
+use crate::{MOTION_RATE_HZ, Motion, Reading, Surroundings};
 use fastrand::Rng;
 use std::array::from_fn;
 use std::f64::consts::TAU;
@@ -51,6 +51,25 @@ pub fn walk(person: u64, take: u64) -> impl Iterator<Item = Reading> {
 pub fn rest(take: u64) -> impl Iterator<Item = Reading> {
     let mut noise = Rng::with_seed(take);
     times().map(move |t_s| measure(t_s, [0.0, 0.0, 1.0], [0.0; 3], &mut noise))
+}
+
+/// An endless recording of someone who sits, with orientation and weather. `person` fixes the tilt.
+pub fn seated(person: u64, take: u64) -> impl Iterator<Item = Reading> {
+    let mut body = Rng::with_seed(person);
+    let mut sway = Rng::with_seed(body.u64(..) ^ take);
+    let tilt_deg: [f64; 3] = from_fn(|_| within(&mut body, 60.0));
+    rest(take).map(move |mut reading| {
+        let mut near = |middle: f64, limit: f64| (middle + within(&mut sway, limit)) as f32;
+        if let Some(motion) = &mut reading.motion {
+            motion.orientation_deg = Some(tilt_deg.map(|angle| near(angle, 3.0)));
+        }
+        reading.surroundings = Some(Surroundings {
+            pressure_hpa: Some(near(1013.0, 0.1)),
+            humidity_pct: Some(near(40.0, 1.0)),
+            temperature_c: Some(near(21.0, 0.2)),
+        });
+        reading
+    })
 }
 
 /// An endless recording of a snatch: a jerk of 3 to 7 g at `t_s` = 0, and then running.

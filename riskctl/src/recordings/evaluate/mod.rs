@@ -2,11 +2,14 @@
 
 mod motion;
 mod report;
+mod rows;
 
 use super::Signal;
+use super::dataset::{self, Person};
 use super::stored::{self, PopulationOption};
 use crate::terminal::{print_json, say};
-use std::path::PathBuf;
+use anyhow::ensure;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -19,6 +22,9 @@ pub struct Options {
     /// Enrol on the recordings whose names start so [default: each person's first half]
     #[arg(long, value_name = "PREFIX", value_delimiter = ',')]
     enroll: Vec<String>,
+    /// Read only the recordings whose names start so
+    #[arg(long, value_name = "PREFIX", value_delimiter = ',')]
+    only: Vec<String>,
     /// Test the population model that ships, instead of refitting it in four folds
     #[arg(long, conflicts_with = "population")]
     shipped: bool,
@@ -32,11 +38,37 @@ pub struct Options {
     report: PathBuf,
     #[command(flatten)]
     motion: motion::Options,
+    #[command(flatten)]
+    rows: rows::Options,
+}
+
+impl Options {
+    fn people<T: Send>(
+        &self,
+        read: impl Fn(&Path) -> anyhow::Result<T> + Sync,
+    ) -> anyhow::Result<Vec<Person<T>>> {
+        let people = dataset::read(&self.folder, &self.only, read)?;
+        ensure!(
+            people.len() >= 2,
+            "{} holds one person, and an impostor is needed too",
+            self.folder.display()
+        );
+        Ok(people)
+    }
+
+    /// What people enrol on, in words.
+    fn enrolment(&self) -> String {
+        match self.enroll.as_slice() {
+            [] => "the first half of their recordings".into(),
+            prefixes => format!("recordings {}", prefixes.join(", ")),
+        }
+    }
 }
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
     let report = match options.signal {
         Signal::Motion => motion::evaluate(options)?,
+        Signal::Rows => rows::evaluate(options)?,
     };
     if options.json {
         print_json(&report.json())?;
@@ -46,7 +78,7 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
     stored::write(&options.report, report.html().as_bytes(), stored::PUBLIC)?;
     if !options.json {
         say!("")?;
-        say!("Plots are in {}.", options.report.display())?;
+        say!("The report is in {}.", options.report.display())?;
     }
     Ok(())
 }

@@ -2,20 +2,41 @@
 
 use crate::recordings::playback::Timeline;
 use crate::recordings::{html, plot};
+use crate::terminal;
 use detectors::metrics::{Estimate, Rates};
 use html::element;
 use serde_json::{Map, Value, json};
 
 const HEADINGS: [&str; 4] = ["Measure", "Result", "95% interval", "Counts"];
 
+#[derive(Default)]
 pub struct Report {
     pub title: String,
     /// How the figures were measured, a sentence each.
     pub method: Vec<String>,
     pub figures: Vec<Figure>,
+    pub grids: Vec<Grid>,
     pub curves: Vec<(&'static str, Vec<Rates>)>,
     pub timelines: Vec<(String, Timeline)>,
 }
+
+/// The same figures for several methods.
+pub struct Grid {
+    /// Its name in JSON.
+    pub key: &'static str,
+    pub title: String,
+    pub lines: Vec<Line>,
+}
+
+pub struct Line {
+    pub name: String,
+    /// Only the first is shown with its interval. JSON has them all.
+    pub figures: Vec<Figure>,
+    pub note: String,
+}
+
+/// A title, and rows of cells of which the first row is the headings.
+type Table<'a> = (&'a str, Vec<Vec<String>>);
 
 pub struct Figure {
     /// Its name in JSON.
@@ -37,46 +58,95 @@ pub enum Unit {
 
 impl Report {
     pub fn lines(&self) -> Vec<String> {
-        let rows = self.figures.iter().map(Figure::cells);
-        let rows: Vec<_> = [HEADINGS.map(String::from)]
-            .into_iter()
-            .chain(rows)
-            .collect();
-        let width = rows.iter().map(|[label, ..]| label.len()).max();
-        let width = width.unwrap_or_default();
-        let table = rows.iter().map(|[label, result, interval, counts]| {
-            format!("{label:<width$}  {result:>7}  {interval:<18}  {counts}")
-        });
-        let method = self.method.iter().cloned();
-        method.chain([String::new()]).chain(table).collect()
+        let mut lines = self.method.clone();
+        for (title, rows) in self.tables() {
+            lines.push(String::new());
+            lines.extend(Some(title.into()).filter(|_| !title.is_empty()));
+            lines.extend(terminal::columns(&rows));
+        }
+        lines
     }
 
     /// What is unmeasured or infinite is `null`.
     pub fn json(&self) -> Value {
-        let figures = self.figures.iter();
-        let figures: Map<_, _> = figures
-            .map(|each| (each.key.clone(), each.json()))
-            .collect();
+        let by_key = |figures: &[Figure]| -> Map<_, _> {
+            figures
+                .iter()
+                .map(|each| (each.key.clone(), each.json()))
+                .collect()
+        };
+        let mut figures = by_key(&self.figures);
+        for grid in &self.grids {
+            let lines = grid.lines.iter().map(|line| {
+                let mut own = by_key(&line.figures);
+                own.extend(
+                    Some(("note".into(), json!(line.note))).filter(|_| !line.note.is_empty()),
+                );
+                (line.name.clone(), own.into())
+            });
+            figures.insert(grid.key.into(), Value::Object(lines.collect()));
+        }
         json!({ "method": self.method, "figures": figures })
     }
 
     pub fn html(&self) -> String {
-        let row = |tag, cells: [String; 4]| {
-            format!(
-                "<tr>{}</tr>",
-                cells.map(|cell| element(tag, &cell)).concat()
-            )
-        };
         let mut body = element("p", &self.method.join(" "));
-        body += &format!("<table>{}", row("th", HEADINGS.map(String::from)));
-        body.extend(self.figures.iter().map(|figure| row("td", figure.cells())));
-        body += "</table>\n";
-        body += &(element("h2", "Detection error trade-off") + &plot::det(&self.curves));
-        body += &(element("h2", "Risk timelines") + &plot::legend());
+        for (title, rows) in self.tables() {
+            body.extend(Some(element("h2", title)).filter(|_| !title.is_empty()));
+            body += "<table>";
+            for (row, tag) in rows
+                .iter()
+                .zip(["th"].into_iter().chain(std::iter::repeat("td")))
+            {
+                let cells: String = row.iter().map(|cell| element(tag, cell)).collect();
+                body += &format!("<tr>{cells}</tr>");
+            }
+            body += "</table>\n";
+        }
+        if !self.curves.is_empty() {
+            body += &(element("h2", "Detection error trade-off") + &plot::det(&self.curves));
+        }
+        if !self.timelines.is_empty() {
+            body += &(element("h2", "Risk timelines") + &plot::legend());
+        }
         for (caption, timeline) in &self.timelines {
             body += &(element("h3", caption) + &plot::timeline(timeline));
         }
         html::page(&self.title, &body)
+    }
+
+    fn tables(&self) -> impl Iterator<Item = Table<'_>> {
+        let rows = [HEADINGS.map(String::from)]
+            .into_iter()
+            .chain(self.figures.iter().map(Figure::cells));
+        let own = Some(("", rows.map(Vec::from).collect())).filter(|_| !self.figures.is_empty());
+        own.into_iter().chain(self.grids.iter().map(Grid::table))
+    }
+}
+
+impl Grid {
+    fn table(&self) -> Table<'_> {
+        let row = |first: &str, line: &Line, is_heading: bool, last: &str| {
+            let mut cells = vec![first.to_owned()];
+            for (at, [label, result, interval, _]) in
+                line.figures.iter().map(Figure::cells).enumerate()
+            {
+                let shown = if is_heading {
+                    [label, "95% interval".into()]
+                } else {
+                    [result, interval]
+                };
+                cells.extend(shown.into_iter().take(if at == 0 { 2 } else { 1 }));
+            }
+            cells.push(last.into());
+            cells
+        };
+        let headings = self.lines.first().map(|line| row("", line, true, ""));
+        let lines = self
+            .lines
+            .iter()
+            .map(|line| row(&line.name, line, false, &line.note));
+        (&self.title, headings.into_iter().chain(lines).collect())
     }
 }
 

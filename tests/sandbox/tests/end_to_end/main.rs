@@ -17,6 +17,7 @@ mod lock_screen;
 mod module;
 mod offline;
 mod password_policy;
+mod preset;
 mod profile;
 mod records;
 mod setup;

@@ -5,10 +5,10 @@ mod folds;
 mod trials;
 
 use super::report::Report;
-use crate::recordings::dataset::{self, Person};
+use crate::recordings::dataset::Person;
 use crate::recordings::progress;
 use crate::recordings::recording::Recording;
-use anyhow::ensure;
+
 use signals::motion::Window;
 use signals::simulated::{self, Disturbance};
 use std::num::NonZeroU16;
@@ -57,12 +57,7 @@ struct Subject {
 }
 
 pub fn evaluate(options: &super::Options) -> anyhow::Result<Report> {
-    let people = dataset::read(&options.folder)?;
-    ensure!(
-        people.len() >= 2,
-        "{} holds one person, and an impostor is needed too",
-        options.folder.display()
-    );
+    let people = options.people(Recording::read)?;
     let (folds, fitting) = folds::arrange(&people, options)?;
     let subjects = people.into_iter().enumerate();
     let subjects = subjects.map(|(number, person)| Subject::new(number, person, options));
@@ -88,6 +83,7 @@ pub fn evaluate(options: &super::Options) -> anyhow::Result<Report> {
         title: format!("Motion: {}", options.folder.display()),
         method,
         figures: figures::all(&outcomes, &options.motion.add),
+        grids: Vec::new(),
         curves: figures::curves(&outcomes),
         timelines: outcomes
             .into_iter()
@@ -98,28 +94,17 @@ pub fn evaluate(options: &super::Options) -> anyhow::Result<Report> {
 
 impl Subject {
     fn new(number: usize, person: Person, options: &super::Options) -> anyhow::Result<Self> {
-        let (name, half) = (person.name, person.recordings.len() / 2);
-        let (mut enrolled, mut tests) = (Vec::new(), Vec::new());
-        for (index, recording) in person.recordings.into_iter().enumerate() {
-            let mut prefixes = options.enroll.iter();
-            let is_named = prefixes.any(|prefix| recording.name.starts_with(prefix));
-            if is_named || (options.enroll.is_empty() && index < half) {
-                enrolled.push(recording);
-            } else if options.motion.turn {
-                let seed = (number as u64) << 32 | index as u64;
-                let turned = simulated::turned(recording.readings, seed);
-                tests.push(Recording::new(recording.name, turned.collect()));
-            } else {
-                tests.push(recording);
+        let name = person.name.clone();
+        let (enrolled, tests) = person.split(&options.enroll)?;
+        let as_tested = |(index, recording): (usize, Recording)| {
+            if !options.motion.turn {
+                return recording;
             }
-        }
-        ensure!(
-            !enrolled.is_empty() && !tests.is_empty(),
-            "{name} has {} recordings to enrol on and {} to test, and needs one of each; \
-             --enroll chooses them by the start of their names",
-            enrolled.len(),
-            tests.len()
-        );
+            let seed = (number as u64) << 32 | index as u64;
+            let turned = simulated::turned(recording.readings, seed);
+            Recording::new(recording.name, turned.collect())
+        };
+        let tests = tests.into_iter().map(as_tested).collect();
         let mut enrolment: Vec<_> = enrolled.into_iter().flat_map(|each| each.windows).collect();
         if let Some(minutes) = options.motion.minutes {
             enrolment.retain(Window::is_moving);
@@ -135,10 +120,7 @@ impl Subject {
 }
 
 fn describe(subjects: &[Subject], options: &super::Options) -> String {
-    let mut source = match options.enroll.as_slice() {
-        [] => "the first half of their recordings".into(),
-        prefixes => format!("recordings {}", prefixes.join(", ")),
-    };
+    let mut source = options.enrolment();
     if let Some(minutes) = options.motion.minutes {
         source = format!("the first {minutes} min of movement in {source}");
     }

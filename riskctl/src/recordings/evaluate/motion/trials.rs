@@ -62,7 +62,7 @@ pub(super) fn run(
         outcome.evidence.extend(probes);
     }
 
-    let mut device = Playback::new(profile, population);
+    let mut device = Playback::new(profile, population, &policy::Config::default());
     for (index, test) in owner.tests.iter().enumerate() {
         device.play(&test.name, &test.readings);
         for impostor in impostors {
