@@ -5,8 +5,6 @@ const MAX_EVIDENCE: f64 = 4.0;
 /// The doubt at which risk is 1 - 1/e. It is large because overlapping windows of one walk are far
 /// from independent.
 const DOUBT_SCALE: f64 = 24.0;
-/// Three windows overlap each moment.
-const WINDOWS_PER_EVENT: f64 = 3.0;
 /// Each piece of evidence forgives this much doubt, so that next to none never adds up.
 const ALLOWANCE: f64 = 0.02;
 /// Doubt stops growing at a risk above 0.9999, so that the owner's return can bring it down.
@@ -24,17 +22,19 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// The tally of one event, whose evidence is no window among many like it.
-    pub fn of_event(evidence: f64) -> Self {
-        Self {
-            doubt: (-evidence * WINDOWS_PER_EVENT).max(0.0),
-            support: 0.0,
-        }
+    /// Adds one event's evidence against the owner, unclipped.
+    pub fn add_event(&mut self, evidence: f64) {
+        self.doubt = (self.doubt - evidence.min(0.0)).min(MAX_DOUBT);
+    }
+
+    /// Makes the risk at most this.
+    pub fn lower_to(&mut self, risk: f64) {
+        self.doubt = self.doubt.min(doubt_at(risk));
     }
 
     /// Makes the risk at least this.
     pub fn raise_to(&mut self, risk: f64) {
-        self.doubt = self.doubt.max(0.01 - DOUBT_SCALE * (1.0 - risk).ln());
+        self.doubt = self.doubt.max(0.01 + doubt_at(risk));
     }
 
     /// Adds a log-likelihood ratio that the owner is present, `weight` times.
@@ -65,6 +65,10 @@ impl Tally {
         }
         confirmed
     }
+}
+
+fn doubt_at(risk: f64) -> f64 {
+    -DOUBT_SCALE * (1.0 - risk).ln()
 }
 
 /// The risk by several signals: that of their doubts added up.

@@ -34,6 +34,10 @@ pub enum Signal {
     Motion,
     /// Sudden changes of pressure and humidity.
     Surroundings,
+    /// The rhythm in which the password is typed.
+    Password,
+    /// The rhythm of all other typing.
+    Typing,
     /// Single rows of orientation and weather, as the main paper judges them.
     Rows,
 }
@@ -44,6 +48,8 @@ pub enum Signal {
 pub enum Reason {
     /// The motion signal points to someone else.
     Motion,
+    /// The rhythm of the typing points to someone else.
+    Typing,
     /// The rows signal points to someone else.
     Rows,
     /// The device was torn away, and carried off at a run.
@@ -80,14 +86,26 @@ pub enum Reason {
 
 impl Signal {
     /// Every signal, in the order that `status` lists them.
-    pub const ALL: [Self; 3] = [Self::Motion, Self::Surroundings, Self::Rows];
+    pub const ALL: [Self; 5] = [
+        Self::Motion,
+        Self::Surroundings,
+        Self::Password,
+        Self::Typing,
+        Self::Rows,
+    ];
     /// Those that are on unless the configuration says otherwise.
-    pub const DEFAULT: [Self; 2] = [Self::Motion, Self::Surroundings];
+    pub const DEFAULT: [Self; 4] = [
+        Self::Motion,
+        Self::Surroundings,
+        Self::Password,
+        Self::Typing,
+    ];
 
     /// The reason given when it alone raises the level.
     pub fn reason(self) -> Reason {
         match self {
             Self::Motion | Self::Surroundings => Reason::Motion,
+            Self::Password | Self::Typing => Reason::Typing,
             Self::Rows => Reason::Rows,
         }
     }
@@ -97,6 +115,8 @@ impl Signal {
         match self {
             Self::Motion => "how you move",
             Self::Surroundings => "sudden changes in the air",
+            Self::Password => "the rhythm of your password",
+            Self::Typing => "the rhythm of your typing",
             Self::Rows => "how the device is tilted, and the air around it",
         }
     }
@@ -115,6 +135,7 @@ impl Reason {
     pub fn explanation(self) -> &'static str {
         match self {
             Self::Motion => "the device is not moving as it does with its owner",
+            Self::Typing => "the typing is not like its owner's",
             Self::Rows => "the device is not held as its owner holds it, or not in the same air",
             Self::Snatch => "the device seems to have been snatched",
             Self::SignalsAgree => "several signs point to someone else",

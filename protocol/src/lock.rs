@@ -161,11 +161,13 @@ pub struct Touch {
 
 /// The first-login notice, a sentence an item.
 pub fn notice(signals: &[Signal]) -> Vec<String> {
-    let measured: Vec<_> = signals.iter().map(|signal| signal.measures()).collect();
+    let mut measured: Vec<_> = signals.iter().map(|signal| signal.measures()).collect();
+    let last = measured.pop().unwrap_or_default();
+    let and = if measured.is_empty() { "" } else { " and " };
     vec![
         format!(
-            "While you are logged in, this device measures {} to check that it is still you.",
-            measured.join(" and ")
+            "While you are logged in, this device measures {}{and}{last} to check that it is still you.",
+            measured.join(", ")
         ),
         "If it seems to be someone else, it locks and asks for your password.".into(),
         "It keeps a profile of you on this device, not the readings themselves.".into(),

@@ -94,7 +94,9 @@ pub struct UserStatus {
 pub struct WatchStatus {
     /// The risk in [0, 1]. For administrators only.
     pub risk: Option<f64>,
-    /// Readings scored since this user came to the device.
+    /// The signal that adds most to the risk. For administrators only.
+    pub moved_by: Option<Signal>,
+    /// Readings and keys scored since this user came to the device.
     pub readings: u64,
     /// Each signal that is on for this user.
     pub signals: Vec<SignalStatus>,
@@ -111,12 +113,16 @@ pub struct SignalStatus {
     pub learnt: f64,
     /// The risk in [0, 1] by this signal alone. For administrators only.
     pub risk: Option<f64>,
+    /// What it lacks, while it is inactive.
+    pub why_inactive: Option<String>,
 }
 
 /// Whether a signal judges yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum SignalState {
+    /// Nothing feeds it.
+    Inactive,
     /// It has seen too little of the owner.
     Learning,
     /// It does.

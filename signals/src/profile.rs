@@ -1,6 +1,6 @@
 //! What is known of one user, and its stored form.
 
-use crate::{motion, rows};
+use crate::{motion, password, rows, typing};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeMap;
@@ -8,6 +8,8 @@ use std::collections::BTreeMap;
 const MAGIC: &[u8] = b"riskauth profile\n";
 const VERSION: u8 = 1;
 const MOTION: &str = "motion";
+const PASSWORD: &str = "password";
+const TYPING: &str = "typing";
 const ROWS: &str = "rows";
 
 /// Each signal has a section under its name, so that adding one needs no new version.
@@ -20,6 +22,10 @@ pub struct Profile {
     pub motion: motion::Template,
     /// How they hold the device, and in what air.
     pub rows: rows::Template,
+    /// How they type their password. riskd stores this apart, encrypted.
+    pub password: password::Template,
+    /// How they type.
+    pub typing: typing::Template,
 }
 
 /// Why stored bytes are not a profile.
@@ -45,7 +51,12 @@ impl Profile {
 
     /// The stored form.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let sections = [(MOTION, self.motion.to_bytes()), (ROWS, pack(&self.rows))];
+        let sections = [
+            (MOTION, self.motion.to_bytes()),
+            (ROWS, pack(&self.rows)),
+            (PASSWORD, pack(&self.password)),
+            (TYPING, pack(&self.typing)),
+        ];
         let sections: Sections = sections
             .iter()
             .map(|(name, bytes)| (*name, bytes.as_slice()))
@@ -73,6 +84,8 @@ impl Profile {
         Ok(Self {
             motion,
             rows: unpack(section(ROWS))?,
+            password: unpack(section(PASSWORD))?,
+            typing: unpack(section(TYPING))?,
         })
     }
 }

@@ -1,26 +1,31 @@
 //! One user's signals and the risk that they add up to. Its time is the readings' own.
 
+mod air;
+mod fusion;
 mod lesson;
 mod motion;
+mod password;
 mod rows;
 #[cfg(test)]
 mod tests;
+mod typing;
 
 use crate::config::Rows;
-use crate::risk::{self, Tally};
+use crate::risk::Tally;
 use crate::{Config, Decision, Moment};
+use air::AirWatch;
 use motion::MotionWatch;
-use protocol::status::{SignalState, SignalStatus, WatchStatus};
+use password::PasswordWatch;
 use protocol::{Level, Mode, Reason, Signal};
 use rows::RowsWatch;
+use signals::keys::{Keystroke, Sieve};
 use signals::motion::{Day, Judge, Population};
-use signals::surroundings::Air;
+use signals::password::{Entry, Template as Rhythms};
 use signals::{Profile, Reading};
 use std::sync::Arc;
 use std::time::Duration;
+use typing::TypingWatch;
 
-/// How long a change of surroundings weighs.
-const AIR_WEIGHS_S: f64 = 60.0;
 const CONFIRM_EVERY_S: f64 = 60.0;
 
 /// The settings that a [`Watch`] follows.
@@ -49,7 +54,7 @@ impl Default for WatchSettings {
 /// What the signals have found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Finding {
-    /// Real evidence for the owner. At most once a minute.
+    /// Real evidence for the owner.
     Owner,
     /// The risk has risen to `medium`.
     Medium(Reason),
@@ -64,15 +69,16 @@ pub struct Watch {
     /// As it was last given out to be stored.
     profile: Profile,
     motion: MotionWatch,
-    motion_tally: Tally,
-    air: Air,
-    air_tally: Tally,
-    air_weighs_s: f64,
+    air: AirWatch,
     rows: RowsWatch,
-    /// Whether something has shown the owner present, since this was last reported.
-    is_confirmed: bool,
+    password: PasswordWatch,
+    sieve: Sieve,
+    typing: TypingWatch,
+    /// The level that the findings so far have called for.
     level: Level,
     is_snatched: bool,
+    /// Whether root or a supervisor has vouched for whoever gives the next password.
+    is_released: bool,
     readings: u64,
     last_t_s: Option<f64>,
     confirm_in_s: f64,
@@ -84,15 +90,15 @@ impl Watch {
         Self {
             settings,
             motion: MotionWatch::new(Judge::new(profile.motion.clone(), population)),
+            air: AirWatch::default(),
             rows: RowsWatch::new(profile.rows.clone()),
-            is_confirmed: false,
+            password: PasswordWatch::new(profile.password.clone()),
+            sieve: Sieve::default(),
+            typing: TypingWatch::new(profile.typing.clone()),
             profile,
-            motion_tally: Tally::default(),
-            air: Air::default(),
-            air_tally: Tally::default(),
-            air_weighs_s: 0.0,
             level: Level::Low,
             is_snatched: false,
+            is_released: false,
             readings: 0,
             last_t_s: None,
             confirm_in_s: 0.0,
@@ -101,62 +107,100 @@ impl Watch {
 
     /// Follows new settings. Signals that stay on keep their risk.
     pub fn reconfigure(&mut self, settings: WatchSettings) {
-        for (signal, tally) in [
-            (Signal::Motion, &mut self.motion_tally),
-            (Signal::Surroundings, &mut self.air_tally),
-        ] {
-            if !settings.signals.contains(&signal) {
-                *tally = Tally::default();
+        for signal in Signal::ALL {
+            if self.is_on(signal) && !settings.signals.contains(&signal) {
+                self.clear(signal);
             }
-        }
-        if !settings.signals.contains(&Signal::Rows) {
-            self.rows.acquit(&self.settings);
         }
         self.settings = settings;
     }
 
     /// Tells it the device's time, by which what is on trial expires.
     pub fn set_time(&mut self, now: Moment) {
-        self.motion.judge.set_day((now.as_secs() / 86_400) as Day);
+        self.password.today = (now.as_secs() / 86_400) as Day;
+        self.motion.judge.set_day(self.password.today);
     }
 
     /// Scores the next reading.
     pub fn reading(&mut self, reading: &Reading) -> Option<Finding> {
         self.readings += 1;
         let step_s = self.pass_time(reading.t_s);
-        if self.is_on(Signal::Rows) && self.rows.reading(reading, step_s, &self.settings) {
-            self.is_confirmed = self.rows.risk < self.settings.medium / 2.0;
+        let is_usual = self.is_on(Signal::Rows)
+            && self.rows.reading(reading, step_s, &self.settings)
+            && self.rows.risk < self.settings.medium / 2.0;
+        if self.is_on(Signal::Surroundings) {
+            self.air.reading(reading);
         }
-        if self.is_on(Signal::Surroundings)
-            && let Some(evidence) = self.air.evidence(reading)
-        {
-            (self.air_tally, self.air_weighs_s) = (Tally::of_event(evidence), AIR_WEIGHS_S);
-        }
-        if self.is_on(Signal::Motion)
-            && self.motion.reading(reading, &mut self.motion_tally)
-            && self.level == Level::Low
-        {
-            self.motion_tally.raise_to(self.settings.medium);
-            self.is_snatched = true;
-            self.level = Level::Medium;
+        if self.is_on(Signal::Motion) && self.motion.reading(reading) && self.level == Level::Low {
+            self.motion.tally.raise_to(self.settings.medium);
+            (self.is_snatched, self.level) = (true, Level::Medium);
             return Some(Finding::Medium(Reason::Snatch));
         }
-        self.crossing().or_else(|| self.confirmation())
+        if self.password.is_in_doubt() && self.motion.is_sure_of_owner() {
+            self.vouch();
+        }
+        let is_confirmed = self.motion.tally.take_confirmation() || is_usual;
+        let is_due = is_confirmed && self.confirm_in_s <= 0.0;
+        let finding = self.finding(is_due);
+        if finding == Some(Finding::Owner) {
+            self.confirm_in_s = CONFIRM_EVERY_S;
+        }
+        finding
+    }
+
+    /// Scores the next key that is not part of a password.
+    pub fn key(&mut self, stroke: Keystroke) -> Option<Finding> {
+        self.readings += 1;
+        if self.is_on(Signal::Typing) {
+            self.sieve
+                .push(stroke)
+                .for_each(|stroke| self.typing.key(&stroke));
+        }
+        let is_confirmed = self.typing.tally.take_confirmation();
+        if is_confirmed && self.level == Level::Low {
+            self.password.vouch();
+        }
+        self.finding(is_confirmed)
+    }
+
+    /// Takes the password's template, once it could be opened.
+    pub fn set_rhythms(&mut self, template: Rhythms) {
+        self.profile.password = template.clone();
+        self.password.template = template;
+    }
+
+    /// Scores how the right password was typed. It comes before [`Self::password_verified`].
+    pub fn password_typed(&mut self, entry: &Entry) {
+        if self.is_on(Signal::Password) {
+            self.password.entry(entry);
+        }
     }
 
     /// The password was given on the device: clears the risk and starts a teaching stretch.
+    ///
+    /// In a strange rhythm it does neither. The device is open, and the doubts stay.
     pub fn password_verified(&mut self) {
+        if std::mem::take(&mut self.is_released) {
+            self.password.vouch();
+        }
         // An owner who ran for a bus has not changed how they move.
+        let challenged = self.level > Level::Low && !self.is_snatched;
+        if self.password.is_in_doubt() {
+            return self.distrust(challenged);
+        }
         self.motion
-            .password_verified(self.level > Level::Low && !self.is_snatched);
-        self.rows.password_verified(&self.settings);
+            .password_verified(challenged && !self.motion.tally.is_clear());
+        self.typing
+            .password_verified(challenged && !self.typing.tally.is_clear());
         self.clear_risk();
+        self.rows.password_verified(&self.settings);
         // The time before the password does not belong to the stretch.
         self.last_t_s = None;
     }
 
     /// Acts on what the engine made of a finding.
     pub fn decided(&mut self, decision: Decision) {
+        self.is_released |= decision.reason == Reason::Released;
         match (decision.mode, decision.level) {
             (Mode::Report, _) => self.acquit(),
             (_, Level::Medium) => self.challenged(),
@@ -168,86 +212,84 @@ impl Watch {
     /// The device was locked: teaching stops, and scoring goes on.
     pub fn challenged(&mut self) {
         self.motion.challenged();
+        self.typing.challenged();
         self.rows.challenged();
     }
 
     /// The device is held: the stretch that led to it teaches nothing.
     pub fn held(&mut self) {
         self.motion.held();
+        self.typing.held();
         self.rows.held();
     }
 
     /// Clears the risk without a password. What was in doubt is not learnt, and teaching ends.
     pub fn acquit(&mut self) {
         self.motion.acquit();
-        self.rows.acquit(&self.settings);
+        self.typing.acquit();
         self.clear_risk();
-    }
-
-    /// The risk in [0, 1].
-    pub fn risk(&self) -> f64 {
-        risk::combined(Signal::ALL.into_iter().map(|signal| self.risk_by(signal)))
-    }
-
-    /// What the signals say now.
-    pub fn status(&self) -> WatchStatus {
-        let signals = self.settings.signals.iter().map(|&name| {
-            let learnt = match name {
-                Signal::Motion => self.motion.judge.learnt(),
-                Signal::Surroundings => 1.0,
-                Signal::Rows => self.rows.learnt(),
-            };
-            let state = if learnt < 1.0 {
-                SignalState::Learning
-            } else {
-                SignalState::Active
-            };
-            SignalStatus {
-                name,
-                state,
-                learnt,
-                risk: Some(self.risk_by(name)),
-            }
-        });
-        WatchStatus {
-            risk: Some(self.risk()),
-            readings: self.readings,
-            signals: signals.collect(),
-        }
     }
 
     /// The profile, once after each teaching stretch that changed it.
     pub fn take_changed_profile(&mut self) -> Option<&Profile> {
-        let news = [&mut self.motion.has_news, &mut self.rows.has_news].map(std::mem::take);
-        (news.contains(&true) && self.update_profile()).then_some(&self.profile)
+        let Self {
+            motion,
+            rows,
+            password,
+            typing,
+            ..
+        } = self;
+        let news = [
+            &mut motion.has_news,
+            &mut rows.has_news,
+            &mut password.has_news,
+            &mut typing.has_news,
+        ];
+        let has_news = news.map(std::mem::take).contains(&true);
+        (has_news && self.update_profile()).then_some(&self.profile)
     }
 
     /// The user leaves: the profile, if it has changed since it was last taken.
     pub fn finish(mut self) -> Option<Profile> {
         self.motion.finish();
+        self.typing.finish();
         self.rows.finish(&self.settings);
         self.update_profile().then_some(self.profile)
+    }
+
+    /// Nothing is learnt from whoever gave this password. Each signal that had a doubt keeps enough
+    /// of it to go on from, and not so much that the device locks again at once.
+    fn distrust(&mut self, challenged: bool) {
+        self.motion.distrust();
+        self.typing.distrust();
+        self.rows.held();
+        if challenged {
+            self.motion.tally.lower_to(self.settings.medium);
+            self.typing.tally.lower_to(self.settings.medium);
+        }
+        (self.air, self.rows.risk, self.is_snatched) = Default::default();
+        self.level = self.level.min(self.called_for().0).min(Level::Medium);
+    }
+
+    /// Movement has shown the owner after a strange password, so their hands are learnt anew.
+    fn vouch(&mut self) {
+        self.password.vouch();
+        self.typing.password_verified(false);
+        self.clear(Signal::Typing);
     }
 
     fn update_profile(&mut self) -> bool {
         let profile = Profile {
             motion: self.motion.judge.template(),
             rows: self.rows.template.clone(),
+            password: self.password.template.clone(),
+            typing: self.typing.template(),
         };
         std::mem::replace(&mut self.profile, profile) != self.profile
     }
 
     fn is_on(&self, signal: Signal) -> bool {
         self.settings.signals.contains(&signal)
-    }
-
-    fn risk_by(&self, signal: Signal) -> f64 {
-        match signal {
-            Signal::Motion => self.motion_tally.risk(),
-            // Owners take lifts too: it only ever adds to a doubt that is there already.
-            Signal::Surroundings => self.air_tally.risk().min(self.motion_tally.risk()),
-            Signal::Rows => self.rows.risk,
-        }
     }
 
     /// Returns the time since the reading before.
@@ -258,58 +300,25 @@ impl Watch {
         // A step back is a new recording, and takes no time.
         let step_s = (t_s - self.last_t_s.replace(t_s).unwrap_or(t_s)).max(0.0);
         self.confirm_in_s -= step_s;
-        self.air_weighs_s -= step_s;
-        if self.air_weighs_s <= 0.0 && self.level == Level::Low {
-            self.air_tally = Tally::default();
-        }
+        self.air.pass(step_s, self.level == Level::Low);
         self.motion.pass(step_s, self.settings.teach_for);
         step_s
     }
 
     fn clear_risk(&mut self) {
-        (
-            self.motion_tally,
-            self.air_tally,
-            self.level,
-            self.is_snatched,
-        ) = Default::default();
-    }
-
-    fn crossing(&mut self) -> Option<Finding> {
-        let risks = Signal::ALL.map(|signal| self.risk_by(signal));
-        let votes = risks
-            .iter()
-            .filter(|&&risk| risk >= self.settings.high)
-            .count();
-        let leader = Signal::ALL
+        Signal::ALL
             .into_iter()
-            .rev()
-            .max_by(|a, b| self.risk_by(*a).total_cmp(&self.risk_by(*b)));
-        let reason = leader.map_or(Reason::Motion, Signal::reason);
-        let (level, finding) = if votes >= self.settings.signals_to_hold.max(1) {
-            (
-                Level::High,
-                Some(Finding::High(if votes > 1 {
-                    Reason::SignalsAgree
-                } else {
-                    reason
-                })),
-            )
-        } else if risk::combined(risks.into_iter()) >= self.settings.medium {
-            (Level::Medium, Some(Finding::Medium(reason)))
-        } else {
-            (Level::Low, None)
-        };
-        let before = std::mem::replace(&mut self.level, level);
-        finding.filter(|_| level > before)
+            .for_each(|signal| self.clear(signal));
+        (self.level, self.is_snatched) = Default::default();
     }
 
-    fn confirmation(&mut self) -> Option<Finding> {
-        let confirmed =
-            self.motion_tally.take_confirmation() | std::mem::take(&mut self.is_confirmed);
-        (confirmed && self.level == Level::Low && self.confirm_in_s <= 0.0).then(|| {
-            self.confirm_in_s = CONFIRM_EVERY_S;
-            Finding::Owner
-        })
+    fn clear(&mut self, signal: Signal) {
+        match signal {
+            Signal::Motion => self.motion.tally = Tally::default(),
+            Signal::Surroundings => self.air.tally = Tally::default(),
+            Signal::Password => self.password.acquit(),
+            Signal::Typing => self.typing.tally = Tally::default(),
+            Signal::Rows => self.rows.acquit(&self.settings),
+        }
     }
 }

@@ -17,9 +17,15 @@ const PICK_UP: (u32, f64) = (15, 1.5);
 /// How much of the stretch before a challenge is put on trial.
 const MAX_DOUBTED: usize = 45;
 
+/// This much evidence outweighs a strange password, where a window counts for at most so much.
+const SURE: (f64, f64) = (60.0, 3.0);
+
 #[derive(Clone, Debug)]
 pub struct MotionWatch {
     pub judge: Judge,
+    pub tally: Tally,
+    /// The evidence for the owner since a strange password.
+    support: f64,
     observer: Observer,
     lesson: Option<Lesson>,
     /// Whether a lesson has ended since this was last cleared.
@@ -35,6 +41,8 @@ impl MotionWatch {
     pub fn new(judge: Judge) -> Self {
         Self {
             judge,
+            tally: Tally::default(),
+            support: 0.0,
             observer: Observer::default(),
             lesson: None,
             has_news: false,
@@ -55,10 +63,10 @@ impl MotionWatch {
     }
 
     /// Adds a reading's evidence to the tally, and says whether it completes a snatch.
-    pub fn reading(&mut self, reading: &Reading, tally: &mut Tally) -> bool {
+    pub fn reading(&mut self, reading: &Reading) -> bool {
         match self.observer.observe(reading) {
             Some(Observation::Snatch) => return true,
-            Some(Observation::Held(window)) => self.window(window, tally),
+            Some(Observation::Held(window)) => self.window(window),
             Some(Observation::Rest) => self.resting = self.resting.saturating_add(1),
             None => {}
         }
@@ -98,6 +106,17 @@ impl MotionWatch {
         self.judge.discard();
     }
 
+    /// The password was typed strangely: nothing is learnt, and judging goes on.
+    pub fn distrust(&mut self) {
+        self.held();
+        (self.observer, self.is_locked, self.support) = Default::default();
+    }
+
+    /// Whether the movement since [`Self::distrust`] has shown the owner beyond doubt.
+    pub fn is_sure_of_owner(&self) -> bool {
+        self.support >= SURE.0 && self.tally.is_clear()
+    }
+
     pub fn acquit(&mut self) {
         self.keep_lesson();
         self.doubted.clear();
@@ -112,7 +131,7 @@ impl MotionWatch {
         self.keep_lesson();
     }
 
-    fn window(&mut self, window: Window, tally: &mut Tally) {
+    fn window(&mut self, window: Window) {
         if std::mem::take(&mut self.resting) >= UNATTENDED_WINDOWS {
             self.since_pick_up = Some(0);
         }
@@ -132,17 +151,22 @@ impl MotionWatch {
                 true => (evidence, 1.0),
                 false => (evidence.max(STILL_LIMIT), STILL_WEIGHT),
             };
-            tally.add(
+            self.support = (self.support + evidence.min(SURE.1)).max(0.0);
+            self.tally.add(
                 evidence,
                 weight * self.since_pick_up.map_or(1.0, |_| PICK_UP.1),
             );
         }
-        if tally.is_clear() {
+        if self.tally.is_clear() {
             self.lesson.iter_mut().for_each(Lesson::vouch);
         }
         if !self.is_locked {
             self.doubted.push_back(window);
-            let kept = if tally.is_clear() { 0 } else { MAX_DOUBTED };
+            let kept = if self.tally.is_clear() {
+                0
+            } else {
+                MAX_DOUBTED
+            };
             self.doubted
                 .drain(..self.doubted.len().saturating_sub(kept));
         }

@@ -3,6 +3,7 @@
 use super::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use protocol::status::SignalState;
 use signals::simulated::{rest, snatch, walk};
 use std::sync::LazyLock;
 

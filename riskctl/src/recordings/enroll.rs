@@ -2,7 +2,7 @@
 
 use super::rows::Sampling;
 use super::stored::{self, Models};
-use super::{Signal, motion, rows};
+use super::{Signal, motion, password, rows, typing};
 use crate::terminal::say;
 use anyhow::ensure;
 use signals::rows::Detectors;
@@ -41,6 +41,8 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
     let mut profile = models.profile()?.unwrap_or_default();
     let added = match signal {
         Signal::Motion => motion::enroll(&mut profile.motion, files, models.population.load()?)?,
+        Signal::Password => password::enroll(&mut profile.password, files)?,
+        Signal::Typing => typing::enroll(&mut profile.typing, files)?,
         Signal::Rows => rows::enroll(&mut profile.rows, files, detector.as_ref(), sampling)?,
     };
     stored::write(&models.profile, &profile.to_bytes(), stored::PRIVATE)?;

@@ -5,7 +5,9 @@ mod enroll;
 mod evaluate;
 mod fit;
 mod html;
+mod keys;
 mod motion;
+mod password;
 mod playback;
 mod plot;
 mod progress;
@@ -14,6 +16,7 @@ mod replay;
 mod rows;
 mod score;
 mod stored;
+mod typing;
 
 use signals::Profile;
 
@@ -36,6 +39,10 @@ pub enum Command {
 enum Signal {
     /// How the device moves
     Motion,
+    /// The rhythm of a password
+    Password,
+    /// The rhythm of free typing
+    Typing,
     /// Single rows of orientation and weather, as the main paper judges them
     Rows,
 }
@@ -45,6 +52,8 @@ impl Signal {
     fn learnt(profile: &Profile) -> Vec<Self> {
         let all = [
             (Self::Motion, profile.motion != Default::default()),
+            (Self::Password, profile.password != Default::default()),
+            (Self::Typing, profile.typing != Default::default()),
             (Self::Rows, profile.rows.count() > 0),
         ];
         all.into_iter()

@@ -2,7 +2,7 @@
 
 use super::rows::Sampling;
 use super::stored::Models;
-use super::{Signal, motion, progress, rows};
+use super::{Signal, motion, password, progress, rows, typing};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -39,6 +39,12 @@ pub fn run(
             let judge = motion::judge(&profile.motion, population);
             progress::map("Scoring", files, |path| motion::score(&judge, path))
         }
+        Signal::Password => progress::map("Scoring", files, |path| {
+            password::score(&profile.password, path)
+        }),
+        Signal::Typing => progress::map("Scoring", files, |path| {
+            typing::score(&profile.typing, path)
+        }),
         Signal::Rows => progress::map("Scoring", files, |path| {
             rows::score(&profile.rows, path, sampling)
         }),

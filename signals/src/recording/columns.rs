@@ -254,7 +254,7 @@ fn read<const N: usize>(columns: &[Column; N], row: &[&str]) -> Result<[f32; N],
 }
 
 /// With a decimal point or comma, and a hyphen or a true minus sign.
-fn number<T: FromStr>(text: &str) -> Option<T> {
+pub fn number<T: FromStr>(text: &str) -> Option<T> {
     let respelt = || text.replace(',', ".").replace('−', "-").parse().ok();
     text.parse().ok().or_else(respelt)
 }

@@ -2,14 +2,17 @@
 
 mod clock;
 mod columns;
+mod keys;
 mod lines;
 mod names;
 mod pace;
 mod reader;
 mod rows;
+pub mod table;
 mod units;
 mod writer;
 
+pub use keys::{read_entries, read_keys, write_entries};
 pub use reader::{Reader, read_motion};
 pub use writer::Writer;
 
@@ -32,6 +35,18 @@ pub enum Error {
          a recording starts with t_s,ax_g,ay_g,az_g,gx_rads,gy_rads,gz_rads"
     )]
     NoHeader,
+    /// No line names these columns.
+    #[error("no header with {0} in the first {HEADER_WITHIN} lines")]
+    NoColumns(String),
+    /// There is a header and nothing else.
+    #[error("there are no rows below the header")]
+    NoRows,
+    /// Many keys have names like this one.
+    #[error("keys need Linux's names, such as a, space and leftshift; {0:?} is none")]
+    KeyNames(String),
+    /// The usual hold of a key is this long.
+    #[error("keys are held for about {0} ms; give down_ms and up_ms in milliseconds")]
+    HoldUnit(f64),
     /// No row has what motion is judged by.
     #[error("no row has readings of the accelerometer and the gyroscope")]
     NoMotion,
@@ -60,6 +75,12 @@ pub enum Fault {
     /// The row is wider than the header.
     #[error("more values than the header has columns; with decimal commas, separate by semicolons")]
     TooManyValues,
+    /// It is beyond [`table::MAX_ROWS`].
+    #[error("more than {} rows", table::MAX_ROWS)]
+    TooManyRows,
+    /// Something that is particular to one kind of table.
+    #[error("{0}")]
+    Other(&'static str),
     /// A value that is needed is empty.
     #[error("{0} has no value")]
     MissingValue(String),

@@ -7,7 +7,7 @@ use super::{Error, Fault, HEADER_WITHIN};
 use crate::Reading;
 use std::io;
 
-const DELIMITERS: [u8; 4] = *b",;\t|";
+pub const DELIMITERS: [u8; 4] = *b",;\t|";
 
 pub struct Row {
     pub line: u64,

@@ -1,8 +1,12 @@
 //! Simulated people, for the demo and the tests. They say nothing about accuracy on real ones.
 
 mod changes;
+mod rhythm;
+mod typist;
 
 pub use changes::{Disturbance, turned};
+pub use rhythm::password;
+pub use typist::typing;
 
 use crate::{MOTION_RATE_HZ, Motion, Reading, Surroundings};
 use fastrand::Rng;

@@ -1,8 +1,10 @@
 //! `riskctl evaluate`. A signal's protocol gives a [`report::Report`], which is all that is shown.
 
 mod motion;
+mod password;
 mod report;
 mod rows;
+mod typing;
 
 use super::Signal;
 use super::dataset::{self, Person};
@@ -68,6 +70,8 @@ impl Options {
 pub fn run(options: &Options) -> anyhow::Result<()> {
     let report = match options.signal {
         Signal::Motion => motion::evaluate(options)?,
+        Signal::Password => password::evaluate(options)?,
+        Signal::Typing => typing::evaluate(options)?,
         Signal::Rows => rows::evaluate(options)?,
     };
     if options.json {

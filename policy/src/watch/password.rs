@@ -1,0 +1,73 @@
+//! The `password` signal within a watch: what each entry weighs, and what it teaches.
+
+use crate::risk::Tally;
+use signals::motion::Day;
+use signals::password::{Entry, Template};
+
+/// An entry with less evidence than this is strange.
+const STRANGE: f64 = -2.0;
+/// No entry counts for more, so that one is never a vote for a hold.
+const MOST_AGAINST: f64 = -6.0;
+/// An entry is rare, and independent of the last, so it weighs as much as many windows of motion.
+const WEIGHT: f64 = 7.0;
+
+#[derive(Clone, Debug, Default)]
+pub struct PasswordWatch {
+    pub template: Template,
+    pub tally: Tally,
+    /// Whether the template has changed since this was last cleared.
+    pub has_news: bool,
+    pub today: Day,
+    /// The last entry that was judged, if it was strange and nothing has vouched for it since.
+    strange: Option<Entry>,
+}
+
+impl PasswordWatch {
+    pub fn new(template: Template) -> Self {
+        Self {
+            template,
+            ..Self::default()
+        }
+    }
+
+    /// Whether the last word on the password is that someone else typed it.
+    pub fn is_in_doubt(&self) -> bool {
+        self.strange.is_some()
+    }
+
+    /// Judges and learns an entry of the right password.
+    pub fn entry(&mut self, entry: &Entry) {
+        if !entry.is_typed() {
+            return;
+        }
+        self.has_news = true;
+        match self.template.weigh(entry) {
+            Some(evidence) if evidence < STRANGE => {
+                self.tally.add_event(WEIGHT * evidence.max(MOST_AGAINST));
+                self.strange = Some(entry.clone());
+                if self.template.put_on_trial(entry, self.today) {
+                    self.vouch();
+                }
+            }
+            // Only the owner's own rhythm lifts a doubt: not another keyboard, nor a muddle.
+            evidence if self.is_in_doubt() && evidence.is_none_or(|evidence| evidence <= 0.0) => {}
+            _ => {
+                self.template.learn(entry);
+                self.acquit();
+            }
+        }
+    }
+
+    /// Something else has shown that it was the owner, so the strange entry is learnt.
+    pub fn vouch(&mut self) {
+        if let Some(entry) = &self.strange {
+            self.template.adopt(entry);
+            self.has_news = true;
+        }
+        self.acquit();
+    }
+
+    pub fn acquit(&mut self) {
+        (self.tally, self.strange) = Default::default();
+    }
+}

@@ -1,0 +1,7 @@
+//! PLACEHOLDER
+
+use super::report::Report;
+
+pub fn evaluate(_options: &super::Options) -> anyhow::Result<Report> {
+    Ok(Report::default())
+}
