@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod classify;
 mod lanes;
 pub mod linear;
 pub mod logistic;

@@ -62,6 +62,11 @@ impl Replay {
         self.pass();
     }
 
+    /// The profile, if anything was learnt.
+    pub fn finish(self) -> Option<Profile> {
+        self.watch.finish()
+    }
+
     fn step(&mut self, t_s: f64, finding: Option<Finding>) -> Option<Decision> {
         let step_s = t_s - self.last_t_s.replace(t_s).unwrap_or(t_s);
         self.used += Duration::try_from_secs_f64(step_s)

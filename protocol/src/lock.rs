@@ -127,6 +127,14 @@ pub struct Stroke {
     pub effect: Effect,
     /// `None` for a physical key.
     pub touch: Option<Touch>,
+    /// A physical key's [`keyboard_model`].
+    #[serde(default)]
+    pub keyboard: u32,
+}
+
+/// Tells models of keyboard apart, by their USB or Bluetooth ids.
+pub fn keyboard_model(vendor: u16, product: u16) -> u32 {
+    u32::from(vendor) << 16 | u32::from(product)
 }
 
 impl Stroke {

@@ -64,15 +64,19 @@ fn describe_user(user: &UserStatus) -> anyhow::Result<()> {
         return Ok(());
     };
     if let Some(risk) = watch.risk {
-        say!("  risk      {risk:.2}")?;
+        let cause = watch.moved_by.map(|signal| format!(", mostly by {signal}"));
+        say!("  risk         {risk:.2}{}", cause.unwrap_or_default())?;
     }
     watch
         .signals
         .iter()
-        .try_for_each(|signal| say!("  {:<9} {}", signal.name.to_string(), state(signal)))
+        .try_for_each(|signal| say!("  {:<12} {}", signal.name.to_string(), state(signal)))
 }
 
 fn state(signal: &SignalStatus) -> String {
+    if let Some(cause) = &signal.why_inactive {
+        return format!("inactive: {cause}");
+    }
     match (signal.state, signal.risk) {
         (SignalState::Learning, _) => format!("learning ({:.0}%)", signal.learnt * 100.0),
         (state, Some(risk)) => format!("{state}, risk {risk:.2}"),

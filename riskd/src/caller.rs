@@ -55,11 +55,11 @@ impl Caller {
         if attempt.rhost.is_some() || NETWORK_SERVICES.contains(&attempt.service.as_str()) {
             return Route::Network;
         }
-        let cgroups = std::fs::read(paths.at(&format!("/proc/{}/cgroup", self.pid)));
+
         let is_console = CONSOLE_SERVICES
             .iter()
             .any(|start| attempt.service.starts_with(start));
-        let on_device = match place(&String::from_utf8_lossy(&cgroups.unwrap_or_default())) {
+        let on_device = match place(&self.cgroups(paths)) {
             Place::Session(id) => !sessions.matching(|s| s.id == id && s.is_local()).is_empty(),
             // A remote login can start anything there.
             Place::UserManager => false,
@@ -72,6 +72,16 @@ impl Caller {
         } else {
             Route::Network
         }
+    }
+
+    /// Whether it runs where some desktops start their terminals.
+    pub fn is_in_user_manager(self, paths: &Paths) -> bool {
+        place(&self.cgroups(paths)) == Place::UserManager
+    }
+
+    fn cgroups(self, paths: &Paths) -> String {
+        let cgroups = std::fs::read(paths.at(&format!("/proc/{}/cgroup", self.pid)));
+        String::from_utf8_lossy(&cgroups.unwrap_or_default()).into()
     }
 }
 

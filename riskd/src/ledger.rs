@@ -5,7 +5,7 @@ use crate::disk::{self, Disk};
 use crate::{Paths, ffi};
 use parking_lot::{Mutex, MutexGuard};
 use policy::{Engine, Guesses, Moment, Restriction};
-use protocol::Uid;
+use protocol::{Signal, Uid};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -23,8 +23,8 @@ pub struct Entries {
     pub guesses: Guesses,
     /// Everyone who has been watched on this device.
     pub people: BTreeMap<Uid, Person>,
-    /// Who has had the first-login notice.
-    pub told: BTreeSet<Uid>,
+    /// The signals that each user has had the notice of.
+    pub notices: BTreeMap<Uid, BTreeSet<Signal>>,
     /// Whether the lock screen has been up since the last password on the device.
     pub left_locked: bool,
     #[serde(skip)]

@@ -12,6 +12,7 @@ pub mod exposure;
 #[expect(unsafe_code, reason = "the edge to libcrypt, libc and the kernel")]
 mod ffi;
 mod hashing;
+mod keyboards;
 mod ledger;
 mod listener;
 pub mod local;
@@ -28,7 +29,11 @@ mod sessions;
 pub mod settings;
 mod systemd;
 mod userdb;
+mod verifier;
 mod watcher;
 
 pub use paths::Paths;
 pub use service::run;
+
+/// Between a password and the session that it starts.
+const LOGIN_TAKES: std::time::Duration = std::time::Duration::from_secs(60);

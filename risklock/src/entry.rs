@@ -1,6 +1,6 @@
 //! What is being typed, and its rhythm.
 
-use crate::input::Source;
+use crate::input::{Input, Source};
 use protocol::Secret;
 use protocol::lock::{Effect, Stroke, Touch};
 use std::time::Duration;
@@ -41,7 +41,13 @@ impl Entry {
         self.text.pop().map_or(Effect::Other, |_| Effect::Erased)
     }
 
-    pub fn press(&mut self, source: Source, at: Duration, effect: Effect, touch: Option<Touch>) {
+    pub fn press(&mut self, input: Input, effect: Effect, touch: Option<Touch>) {
+        let Input {
+            source,
+            at,
+            keyboard,
+            ..
+        } = input;
         self.first_press.get_or_insert(at);
         let down_ms = self.milliseconds(at);
         let stroke = Stroke {
@@ -49,6 +55,7 @@ impl Entry {
             up_ms: down_ms,
             effect,
             touch,
+            keyboard,
         };
         if self.strokes.len() < Stroke::MAX_PER_ENTRY {
             self.strokes.push((stroke, Some(source)));

@@ -256,6 +256,7 @@ impl Exhibit {
     pub(crate) fn input(&mut self, source: Source, phase: Phase, contact: Contact) {
         self.now += Duration::from_millis(50);
         let input = Input {
+            keyboard: 0,
             source,
             phase,
             at: self.now,

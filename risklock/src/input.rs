@@ -13,6 +13,8 @@ pub struct Input {
     pub at: Duration,
     /// Meaningless for a key.
     pub contact: Contact,
+    /// A key's [model of keyboard](protocol::lock::keyboard_model).
+    pub keyboard: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

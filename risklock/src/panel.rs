@@ -119,10 +119,7 @@ impl Panel {
 
     fn press(&mut self, input: Input, surface: Surface, now: Duration) -> Option<Intent> {
         let Input {
-            source,
-            at,
-            contact,
-            ..
+            source, contact, ..
         } = input;
         let waking = std::mem::take(&mut self.blank);
         let (mut control, mut touch, mut symbol) = (None, None, None);
@@ -154,7 +151,7 @@ impl Panel {
             _ => (submits && self.dialog.allows(Action::Submit)).then_some(Effect::Other),
         };
         if let (Some(effect), Some(entry)) = (effect, self.dialog.typing()) {
-            entry.press(source, at, effect, touch);
+            entry.press(input, effect, touch);
         }
         self.command(symbol?)
     }

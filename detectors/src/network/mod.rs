@@ -16,12 +16,22 @@ pub enum Activation {
     Identity,
     /// Cuts off what is negative.
     Relu,
+    /// Squashes to between -1 and 1.
+    Tanh,
+    /// Gives probabilities. It is for the last layer, which then learns by cross-entropy.
+    Softmax,
 }
 
 impl Activation {
     fn apply(self, sums: &mut Array2<f64>) {
         match self {
             Self::Identity => {}
+            Self::Tanh => sums.mapv_inplace(f64::tanh),
+            Self::Softmax => {
+                *sums -= &sums.fold_axis(Axis(0), f64::MIN, |most, sum| most.max(*sum));
+                sums.mapv_inplace(f64::exp);
+                *sums /= &sums.sum_axis(Axis(0));
+            }
             Self::Relu => sums.mapv_inplace(|sum| if sum > 0.0 { sum } else { 0.0 }),
         }
     }
@@ -29,7 +39,8 @@ impl Activation {
     /// The derivative, in terms of the output.
     fn slope(self, output: f64) -> f64 {
         match self {
-            Self::Identity => 1.0,
+            Self::Identity | Self::Softmax => 1.0,
+            Self::Tanh => 1.0 - output * output,
             Self::Relu => f64::from(output > 0.0),
         }
     }

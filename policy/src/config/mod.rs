@@ -208,6 +208,16 @@ impl Config {
         }
     }
 
+    /// Whether any of these signals is on for anyone.
+    pub fn is_anywhere_on(&self, signals: &[Signal]) -> bool {
+        let exceptions = self.users.values().chain(self.groups.values());
+        let lists = exceptions.filter_map(|exception| exception.signals.as_ref());
+        lists
+            .chain([&self.signals])
+            .flatten()
+            .any(|signal| signals.contains(signal))
+    }
+
     /// Whether a member of `groups` can lift someone else's hold.
     pub fn is_supervisor(&self, groups: &[String]) -> bool {
         self.supervisors.iter().any(|name| is_among(name, groups))

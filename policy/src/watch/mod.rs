@@ -230,6 +230,12 @@ impl Watch {
         self.clear_risk();
     }
 
+    /// The readings begin too long after the password for it to vouch for them.
+    pub fn stop_teaching_motion(&mut self) {
+        self.motion.acquit();
+        self.clear(Signal::Rows);
+    }
+
     /// The profile, once after each teaching stretch that changed it.
     pub fn take_changed_profile(&mut self) -> Option<&Profile> {
         let Self {
@@ -257,15 +263,17 @@ impl Watch {
         self.update_profile().then_some(self.profile)
     }
 
-    /// Nothing is learnt from whoever gave this password. Each signal that had a doubt keeps enough
-    /// of it to go on from, and not so much that the device locks again at once.
+    /// Nothing is learnt from whoever gave this password, and the device does not lock again at once.
     fn distrust(&mut self, challenged: bool) {
         self.motion.distrust();
         self.typing.distrust();
         self.rows.held();
+        // Until the rhythm votes for a hold, the way on is another challenge.
+        let is_vote = self.password.tally.risk() >= self.settings.high;
+        let kept = if is_vote { self.settings.medium } else { 0.0 };
         if challenged {
-            self.motion.tally.lower_to(self.settings.medium);
-            self.typing.tally.lower_to(self.settings.medium);
+            self.motion.tally.lower_to(kept);
+            self.typing.tally.lower_to(kept);
         }
         (self.air, self.rows.risk, self.is_snatched) = Default::default();
         self.level = self.level.min(self.called_for().0).min(Level::Medium);

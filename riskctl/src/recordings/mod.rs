@@ -19,6 +19,9 @@ mod stored;
 mod typing;
 
 use signals::Profile;
+use signals::recording::{holds_entries, holds_keys};
+use std::fs::File;
+use std::path::Path;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -48,6 +51,20 @@ enum Signal {
 }
 
 impl Signal {
+    /// Which of these a file is for, by its columns. With only one, the file is not opened, since
+    /// a pipe cannot be read twice.
+    fn of(path: &Path, among: &[Self]) -> Self {
+        let holds = |test: fn(File) -> bool| File::open(path).is_ok_and(test);
+        let suited: &[Self] = match among {
+            [] | [_] => among,
+            _ if holds(holds_entries) => &[Self::Password, Self::Typing],
+            _ if holds(holds_keys) => &[Self::Typing, Self::Password],
+            _ => &[Self::Motion, Self::Rows],
+        };
+        let known = suited.iter().find(|signal| among.contains(signal));
+        known.or(among.first()).copied().unwrap_or(Self::Motion)
+    }
+
     /// Those that a profile has learnt anything of.
     fn learnt(profile: &Profile) -> Vec<Self> {
         let all = [

@@ -1,8 +1,10 @@
 //! Recordings played back to back through the engine, and what came of them.
 
-use policy::{Config, Replay};
+use policy::{Config, Decision, Replay};
 use protocol::{Level, Reason};
+use signals::keys::Keystroke;
 use signals::motion::Population;
+use signals::password::Entry;
 use signals::{MOTION_RATE_HZ, Profile, Reading};
 use std::sync::Arc;
 
@@ -49,25 +51,57 @@ impl Playback {
     }
 
     pub fn play(&mut self, name: &str, readings: &[Reading]) {
-        self.play_until(name, readings, false);
+        self.run(
+            name,
+            readings,
+            |reading| reading.t_s,
+            Replay::reading,
+            false,
+        );
     }
 
     /// Stops at the first alarm, and returns its time.
     pub fn play_to_alarm(&mut self, name: &str, readings: &[Reading]) -> Option<f64> {
-        self.play_until(name, readings, true)
+        self.run(name, readings, |reading| reading.t_s, Replay::reading, true)
     }
 
-    fn play_until(&mut self, name: &str, readings: &[Reading], alarm_ends: bool) -> Option<f64> {
+    pub fn type_in(&mut self, name: &str, keys: &[Keystroke]) {
+        self.run(
+            name,
+            keys,
+            |key| key.down_ms / 1000.0,
+            |replay, key| replay.key(*key),
+            false,
+        );
+    }
+
+    /// Entries of the password take no time.
+    pub fn give(&mut self, name: &str, entries: &[Entry]) {
+        let give = |replay: &mut Replay, entry: &Entry| {
+            replay.password(entry);
+            None
+        };
+        self.run(name, entries, |_| 0.0, give, false);
+    }
+
+    fn run<T>(
+        &mut self,
+        name: &str,
+        items: &[T],
+        time_s: impl Fn(&T) -> f64,
+        feed: impl Fn(&mut Replay, &T) -> Option<Decision>,
+        alarm_ends: bool,
+    ) -> Option<f64> {
         let timeline = &mut self.timeline;
         timeline.parts.push((timeline.end_s, name.into()));
-        let (mut t_s, mut previous_s) = (timeline.end_s, readings.first()?.t_s);
+        let (mut t_s, mut previous_s) = (timeline.end_s, time_s(items.first()?));
         let mut last_risk = None;
-        for reading in readings {
+        for item in items {
             // A step back is where two recordings were joined.
-            t_s += (reading.t_s - previous_s).max(0.0);
-            previous_s = reading.t_s;
+            t_s += (time_s(item) - previous_s).max(0.0);
+            previous_s = time_s(item);
             timeline.end_s = t_s + 1.0 / MOTION_RATE_HZ;
-            let decision = self.replay.reading(reading);
+            let decision = feed(&mut self.replay, item);
             let risk = self.replay.risk();
             if last_risk.replace(risk) != Some(risk) {
                 timeline.risks.push((t_s, risk));

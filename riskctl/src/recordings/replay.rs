@@ -2,7 +2,7 @@
 
 use super::playback::Playback;
 use super::stored::{self, Models};
-use super::{Signal, html, motion, plot, recording};
+use super::{Signal, html, keys, motion, plot, recording};
 use crate::terminal::{print_json, say, warn};
 use anyhow::Context;
 use policy::Config;
@@ -59,16 +59,28 @@ impl Options {
 pub fn run(options: &Options) -> anyhow::Result<()> {
     let (profile, population) = options.models.load()?;
     let config = options.config(&profile)?;
-    let judges_motion = config.signals.contains(&protocol::Signal::Motion);
-    if judges_motion {
+    let (learnt, judges_motion) = (
+        Signal::learnt(&profile),
+        config.signals.contains(&protocol::Signal::Motion),
+    );
+    let signals: Vec<_> = options
+        .files
+        .iter()
+        .map(|path| Signal::of(path, &learnt))
+        .collect();
+    if judges_motion && signals.contains(&Signal::Motion) {
         motion::judge(&profile.motion, Arc::clone(&population));
     }
     let mut playback = Playback::new(profile, population, &config);
-    for path in &options.files {
-        playback.play(
-            &path.to_string_lossy(),
-            &recording::readings(path, judges_motion)?,
-        );
+    for (path, signal) in options.files.iter().zip(signals) {
+        let name = path.to_string_lossy();
+        match signal {
+            Signal::Motion | Signal::Rows => {
+                playback.play(&name, &recording::readings(path, judges_motion)?)
+            }
+            Signal::Password => playback.give(&name, &keys::entries(path)?),
+            Signal::Typing => playback.type_in(&name, &keys::all(path)?),
+        }
     }
     let timeline = playback.timeline;
     if let Some(path) = &options.plot {

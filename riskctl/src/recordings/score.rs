@@ -5,6 +5,7 @@ use super::stored::Models;
 use super::{Signal, motion, password, progress, rows, typing};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -34,21 +35,18 @@ pub fn run(
         signal.is_none_or(|signal| learnt.contains(&signal)),
         "the profile has learnt nothing of that signal; `riskctl enroll` teaches it"
     );
-    let scores = match signal.or(learnt.first().copied()).unwrap_or(Signal::Motion) {
-        Signal::Motion => {
-            let judge = motion::judge(&profile.motion, population);
-            progress::map("Scoring", files, |path| motion::score(&judge, path))
+    let judge = OnceLock::new();
+    let scores = progress::map("Scoring", files, |path| {
+        match signal.unwrap_or_else(|| Signal::of(path, &learnt)) {
+            Signal::Motion => motion::score(
+                judge.get_or_init(|| motion::judge(&profile.motion, Arc::clone(&population))),
+                path,
+            ),
+            Signal::Password => password::score(&profile.password, path),
+            Signal::Typing => typing::score(&profile.typing, path),
+            Signal::Rows => rows::score(&profile.rows, path, sampling),
         }
-        Signal::Password => progress::map("Scoring", files, |path| {
-            password::score(&profile.password, path)
-        }),
-        Signal::Typing => progress::map("Scoring", files, |path| {
-            typing::score(&profile.typing, path)
-        }),
-        Signal::Rows => progress::map("Scoring", files, |path| {
-            rows::score(&profile.rows, path, sampling)
-        }),
-    };
+    });
     let mut csv = csv::Writer::from_writer(Vec::new());
     csv.write_record(["file", "evidence"])?;
     for (path, evidence) in files.iter().zip(scores) {

@@ -1,6 +1,7 @@
 //! The commands that work on files, run on simulated people.
 #![cfg(test)]
 
+mod keys;
 mod motion;
 mod rows;
 

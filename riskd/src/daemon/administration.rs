@@ -9,7 +9,7 @@ use crate::sensors;
 use crate::watcher::Command;
 use anyhow::{Context, anyhow, ensure};
 use policy::{Event, config};
-use protocol::{Reason, Uid};
+use protocol::{Reason, Signal, Uid};
 use std::sync::Arc;
 use tokio::task::JoinSet;
 
@@ -118,6 +118,9 @@ impl Daemon {
                 recording: config.sensors.recording.clone(),
                 speed: config.sensors.speed,
             })));
+        self.use_keyboards(
+            config.is_some_and(|config| config.is_anywhere_on(&[Signal::Password, Signal::Typing])),
+        );
         if let Some(population) = settings.population.clone() {
             self.watcher.send(Command::Population(population));
         }
@@ -132,6 +135,18 @@ impl Daemon {
             self.audit(Record::new(What::Configured).because(format_args!("mode {}", config.mode)));
         }
         Ok(())
+    }
+
+    fn use_keyboards(&self, are_wanted: bool) {
+        let watcher = self.watcher.clone();
+        if !are_wanted {
+            self.keyboards.stop();
+            watcher.send(Command::NoKeyboards);
+        } else if let Err(error) = self.keyboards.start(&self.paths, move |event| {
+            watcher.send(Command::Typed(event))
+        }) {
+            log::error!("cannot read the keyboards: {error}");
+        }
     }
 
     /// A new realm even for the same settings: the files that they name may have changed.

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod administration;
+mod rhythm;
 mod screen;
 mod status;
 mod upkeep;
@@ -12,6 +13,7 @@ use crate::Paths;
 use crate::audit::{Audit, Record, What};
 use crate::directory::Key;
 use crate::disk::Disk;
+use crate::keyboards::Keyboards;
 use crate::ledger::Ledger;
 use crate::local::Local;
 use crate::peripherals::Peripherals;
@@ -41,6 +43,7 @@ pub struct Daemon {
     pub turns: crate::login::Turns,
     /// The warden's pid, and whose password riskd has just verified for it.
     pub verified: Mutex<Option<(i32, Uid)>>,
+    pub keyboards: Keyboards,
     peripherals: Peripherals,
     settings: Mutex<Settings>,
     /// With its background tasks, which end when it is replaced.
@@ -72,6 +75,7 @@ impl Daemon {
             turns: Default::default(),
             verified: Mutex::default(),
             peripherals: Peripherals::start(paths.clone())?,
+            keyboards: Keyboards::default(),
             settings: Mutex::new(Settings::last_good(&paths)),
             realm: Mutex::default(),
             followed: Mutex::default(),
@@ -130,7 +134,6 @@ impl Daemon {
             }
         }
         if event == Event::RightPassword && after.is_none() {
-            self.watcher.send(Command::PasswordVerified(uid));
             self.peripherals.note_input();
             if !self.screen.is_up() {
                 ledger.set_left_locked(false);

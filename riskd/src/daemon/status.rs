@@ -115,7 +115,7 @@ impl Daemon {
 }
 
 fn without_scores(mut watch: WatchStatus) -> WatchStatus {
-    watch.risk = None;
+    (watch.risk, watch.moved_by) = (None, None);
     watch
         .signals
         .iter_mut()

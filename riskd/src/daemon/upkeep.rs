@@ -34,7 +34,7 @@ impl Daemon {
             .get(&account.uid)
             .is_some_and(|person| person.name != account.name);
         if inherited {
-            ledger.lock().told.remove(&account.uid);
+            ledger.lock().notices.remove(&account.uid);
             self.forget_profile(account.uid);
         }
         let person = Person {

@@ -5,7 +5,7 @@ use crate::audit::What;
 use crate::caller::is_root;
 use crate::daemon::Account;
 use crate::realm::Outcome;
-use policy::Event;
+
 use protocol::lock::Stroke;
 use protocol::socket::{LOCK_SERVICE, Verdict};
 use protocol::{Level, Secret};
@@ -42,7 +42,7 @@ impl Inquiry<'_> {
         );
         // One that cannot be locked is no reason to keep the owner out.
         let _ = self.daemon.lock_everyone_but(Some(account.uid));
-        self.daemon.apply(account.uid, Event::RightPassword, None);
+        self.daemon.accept_password(&account, password, rhythm);
         Ok(Verdict::Allow.into())
     }
 
@@ -61,7 +61,7 @@ impl Inquiry<'_> {
             return Err(Verdict::WrongPassword.into());
         }
         let outcome = self.check(&account, password).await;
-        let reply = self.settle(&account, outcome, !is_held).await;
+        let reply = self.settle(&account, password, outcome, !is_held).await;
         self.daemon.verified.lock().take();
         if !matches!(outcome, Outcome::Right(_) | Outcome::Remembered(_)) {
             return Err(reply);

@@ -104,7 +104,22 @@ impl<'a> Inquiry<'a> {
         }
     }
 
+    /// Whether what is typed on the device may be meant for this caller.
+    fn is_near_keyboard(&self) -> bool {
+        let is_in_desktop =
+            || self.attempt.rhost.is_none() && self.caller.is_in_user_manager(&self.daemon.paths);
+        self.route == Route::Device || is_in_desktop()
+    }
+
+    fn expect_secrets(&self, lines: usize) {
+        // The lock screen has asked already.
+        if self.is_near_keyboard() && !self.is_from_warden() {
+            self.daemon.keyboards.expect_secrets(lines);
+        }
+    }
+
     fn begin(&self) -> Answer {
+        self.expect_secrets(1);
         self.daemon
             .verified
             .lock()

@@ -58,7 +58,9 @@ impl Inquiry<'_> {
         {
             return Ok(Verdict::Ignore.into());
         }
-        let mut reply = self.settle(&account, outcome, self.ends_challenge()).await;
+        let mut reply = self
+            .settle(&account, password, outcome, self.ends_challenge())
+            .await;
         // Signals may have brought a hold while the password was being checked.
         if matches!(outcome, Outcome::Right(_) | Outcome::Remembered(_)) {
             self.screen_hold(&account)?;
@@ -70,6 +72,8 @@ impl Inquiry<'_> {
     }
 
     pub(super) async fn begin_change(&self) -> Answer {
+        // The old password, and the new one twice.
+        self.expect_secrets(3);
         let account = self.find_account().await?;
         let realm = account
             .identity
@@ -108,7 +112,9 @@ impl Inquiry<'_> {
                 Verdict::WeakPassword.saying(format!("The directory refuses that password: {why}."))
             }
             Err(outcome) => {
-                let mut reply = self.settle(&account, outcome, self.ends_challenge()).await;
+                let mut reply = self
+                    .settle(&account, old, outcome, self.ends_challenge())
+                    .await;
                 if outcome == Outcome::Wrong {
                     reply
                         .messages
@@ -142,7 +148,7 @@ impl Inquiry<'_> {
             return Err(Verdict::WrongPassword.into());
         }
         let outcome = self.check(&supervisor, password).await;
-        let reply = self.settle(&supervisor, outcome, false).await;
+        let reply = self.settle(&supervisor, password, outcome, false).await;
         if !matches!(outcome, Outcome::Right(_) | Outcome::Remembered(_)) {
             return Err(reply);
         }
@@ -224,6 +230,7 @@ impl Inquiry<'_> {
     pub(super) async fn settle(
         &self,
         account: &Account,
+        password: &Secret,
         outcome: Outcome,
         is_at_lock: bool,
     ) -> Reply {
@@ -245,7 +252,10 @@ impl Inquiry<'_> {
                     // The rest of its PAM transaction has a say before the lock opens.
                     *daemon.verified.lock() = Some((self.caller.pid, uid));
                 } else if is_at_lock || is_free && self.route == Route::Device {
-                    daemon.apply(uid, Event::RightPassword, None);
+                    daemon.accept_password(account, password, &[]);
+                } else if self.is_near_keyboard() && daemon.device.sessions.at_device() == Some(uid)
+                {
+                    daemon.score_password(account, password, &[], false);
                 }
                 self.named(account, welcome(outcome))
             }

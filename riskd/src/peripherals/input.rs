@@ -42,12 +42,17 @@ impl Devices {
     }
 }
 
-fn open(path: &Path, wanted: &Wanted) -> io::Result<Option<RawDevice>> {
+/// Opens an input device for reading, without blocking.
+pub fn open_input(path: &Path) -> io::Result<RawDevice> {
     let file = File::options()
         .read(true)
         .custom_flags(O_NONBLOCK)
         .open(path)?;
-    let mut device = RawDevice::from_fd(file.into())?;
+    RawDevice::from_fd(file.into())
+}
+
+fn open(path: &Path, wanted: &Wanted) -> io::Result<Option<RawDevice>> {
+    let mut device = open_input(path)?;
     if wanted.joystick_muted && device.name() == Some(JOYSTICK) {
         return device.grab().map(|()| Some(device));
     }

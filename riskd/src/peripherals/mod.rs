@@ -3,6 +3,8 @@
 mod input;
 mod matrix;
 
+pub use input::open_input;
+
 use crate::{Paths, clock};
 use parking_lot::Mutex;
 use protocol::Level;

@@ -1,9 +1,9 @@
 //! Everything that the device remembers of the directory.
 
-use super::verifier::Verifier;
 use crate::Paths;
 use crate::directory::{Group, Key, User};
 use crate::disk::{self, Disk};
+use crate::verifier::Verifier;
 use parking_lot::Mutex;
 use policy::Moment;
 use protocol::{Secret, Uid};

@@ -7,7 +7,6 @@ mod offline;
 mod passwords;
 mod refresh;
 mod upkeep;
-mod verifier;
 
 pub(crate) use cache::Cache;
 pub use identity::{Conflict, Identity};
@@ -44,6 +43,8 @@ pub(crate) struct Realm {
     pub directory: Directory,
     device: Device,
     recent: lookup::Recent,
+    /// Told whenever a password has been hashed.
+    hashed: tokio::sync::Notify,
 }
 
 impl Realm {
@@ -53,6 +54,7 @@ impl Realm {
             directory,
             device,
             recent,
+            hashed: Default::default(),
         })
     }
 

@@ -1,10 +1,10 @@
 //! Remembering passwords, and judging them while the directory cannot.
 
 use super::cache::Known;
-use super::verifier::Verifier;
 use super::{Circumstances, Identity, Outcome, Realm};
 use crate::directory::{Bar, Key};
 use crate::hashing;
+use crate::verifier::Verifier;
 use protocol::{Secret, Uid};
 use std::sync::Arc;
 use std::time::Duration;
@@ -89,7 +89,20 @@ impl Realm {
                 ..
             }) => {
                 let password = password.clone();
-                hashing::now(move || verifier.matches(&password)).await == Some(true)
+                let Some(Some(opened)) = hashing::now(move || verifier.opened(&password)).await
+                else {
+                    return false;
+                };
+                self.device.cache.update(uid, |known| {
+                    if let Some(kept) = known
+                        .verifier
+                        .as_mut()
+                        .filter(|kept| kept.is_same_hash(&opened))
+                    {
+                        kept.key = opened.key;
+                    }
+                });
+                true
             }
             _ => false,
         }
@@ -118,7 +131,7 @@ impl Realm {
             tokio::time::sleep(BETWEEN_HASHES.saturating_sub(age)).await;
         }
         let input = password.clone();
-        let verifier = hashing::later(move || Verifier::new(&input, previous.as_ref()))
+        let verifier = hashing::later(move || Verifier::renew(&input, previous.as_ref()))
             .await
             .flatten();
         let now = self.device.ledger.now();
@@ -130,8 +143,8 @@ impl Realm {
                 .unhashed
                 .take_if(|waiting| *waiting == password)
                 .is_some()
-                && let Some(mut verifier) = verifier
-                && !is_replaced_password(known, &verifier)
+                && let Some((mut verifier, is_same)) = verifier
+                && !(is_same && is_old_password_allowed(known))
             {
                 verifier.confirmed = now;
                 verifier.password_changed = known.user.validity.password_changed;
@@ -139,11 +152,25 @@ impl Realm {
             }
         });
         self.limit_passwords();
+        self.hashed.notify_waiters();
+    }
+
+    /// The key that came with the hash of the password that was last accepted.
+    pub async fn rhythm_key(&self, uid: Uid) -> Option<Secret> {
+        loop {
+            let hashed = self.hashed.notified();
+            let known = self.device.cache.user(&Key::Id(uid))?;
+            if known.unhashed.is_none() {
+                return known.verifier?.key;
+            }
+            // After a reload, the hash is another realm's.
+            let _ = tokio::time::timeout(BETWEEN_HASHES, hashed).await;
+        }
     }
 }
 
 /// A password that was reset, perhaps because it was stolen, must not get a new lease.
-fn is_replaced_password(known: &Known, new: &Verifier) -> bool {
+fn is_old_password_allowed(known: &Known) -> bool {
     let changed = known.user.validity.password_changed;
     let since_change = changed.map(|changed| jiff::Timestamp::now().as_second() - changed);
     known.user.primary_rid.is_some()
@@ -151,5 +178,5 @@ fn is_replaced_password(known: &Known, new: &Verifier) -> bool {
         && known
             .verifier
             .as_ref()
-            .is_some_and(|old| old.password_changed != changed && old.is_of_same_password(new))
+            .is_some_and(|old| old.password_changed != changed)
 }

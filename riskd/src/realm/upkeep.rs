@@ -2,6 +2,7 @@
 
 use super::Realm;
 use super::cache::Known;
+use crate::LOGIN_TAKES;
 use crate::directory::Health;
 use protocol::Uid;
 use std::cmp::Reverse;
@@ -17,8 +18,6 @@ const REVALIDATE: Duration = Duration::from_secs(40);
 const GROUPS_EVERY_NTH_ROUND: u32 = 15;
 /// Users who were only looked up. Every login on the device lists all the drop-ins.
 const MAX_ACQUAINTANCES: usize = 256;
-/// Between a password and the session that it starts.
-const LOGIN_TAKES: Duration = Duration::from_secs(60);
 
 impl Realm {
     /// Runs until it is dropped.

@@ -105,7 +105,8 @@ impl Open {
     }
 
     fn read(&mut self, inputs: &mut Vec<Input>) -> io::Result<()> {
-        let mut new = Vec::new();
+        let (mut new, id) = (Vec::new(), self.device.input_id());
+        let keyboard = protocol::lock::keyboard_model(id.vendor(), id.product());
         for event in self.device.fetch_events()? {
             let at = event
                 .timestamp()
@@ -123,6 +124,7 @@ impl Open {
                         phase,
                         at,
                         contact: Contact::default(),
+                        keyboard,
                     });
                 }
                 (event, Some(fingers)) => new.extend(fingers.feed(event, at)),

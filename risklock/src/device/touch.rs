@@ -116,6 +116,7 @@ impl Fingers {
                 slot: index,
             };
             let input = |phase, contact| Input {
+                keyboard: 0,
                 source,
                 phase,
                 at,

@@ -52,6 +52,8 @@ impl Key {
     pub const BACKSPACE: Self = Self(KeyCode::KEY_BACKSPACE.0);
     /// Enter.
     pub const ENTER: Self = Self(KeyCode::KEY_ENTER.0);
+    /// Tab.
+    pub const TAB: Self = Self(KeyCode::KEY_TAB.0);
     /// A soft keyboard's page switch.
     pub const LAYOUT: Self = Self(KeyCode::KEY_KBD_LAYOUT_NEXT.0);
     /// A character's key whose identity is not known.

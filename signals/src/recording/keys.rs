@@ -1,6 +1,6 @@
 //! Recordings of keys: free typing, and entries of a password.
 
-use super::table::{Cell, Column, read_table};
+use super::table::{Cell, Column, has_columns, read_table};
 use super::{Error, Fault};
 use crate::keys::{Key, Keystroke, Touch};
 use detectors::metrics::quantile;
@@ -13,9 +13,11 @@ const MAX_DISORDER_MS: f64 = 10_000.0;
 /// A usual hold outside this range is in some other unit.
 const HOLD_MS: std::ops::Range<f64> = 1.0..2000.0;
 
+const ENTRY: &str = "entry rep attempt";
+const KEY: Column = Column::needed("key keyname");
 const COLUMNS: [Column; 8] = [
-    Column::optional("entry rep attempt"),
-    Column::needed("key keyname"),
+    Column::optional(ENTRY),
+    KEY,
     Column::needed("down_ms press_ms down press keydown presstime"),
     Column::needed("up_ms release_ms up release keyup releasetime"),
     Column::optional("x"),
@@ -23,6 +25,16 @@ const COLUMNS: [Column; 8] = [
     Column::optional("area size"),
     Column::optional("pressure"),
 ];
+
+/// Whether a recording is of keys.
+pub fn holds_keys(input: impl io::Read) -> bool {
+    has_columns(input, COLUMNS)
+}
+
+/// Whether it is of a password's entries.
+pub fn holds_entries(input: impl io::Read) -> bool {
+    has_columns(input, [Column::needed(ENTRY), KEY])
+}
 
 /// The keys of a recording, in the order of their presses.
 pub fn read_keys(input: impl io::Read) -> Result<Vec<Keystroke>, Error> {
@@ -83,7 +95,26 @@ pub fn read_entries(input: impl io::Read) -> Result<Vec<Vec<Keystroke>>, Error> 
     Ok(entries)
 }
 
-/// Writes entries as a recording. Free typing is one entry.
+/// Writes free typing as a recording.
+pub fn write_keys(
+    output: impl io::Write,
+    strokes: impl IntoIterator<Item = Keystroke>,
+) -> Result<(), Error> {
+    let mut csv = csv::Writer::from_writer(output);
+    csv.write_record(["key", "down_ms", "up_ms"])?;
+    for Keystroke {
+        key,
+        down_ms,
+        up_ms,
+        ..
+    } in strokes
+    {
+        csv.serialize((key.name(), down_ms, up_ms))?;
+    }
+    Ok(csv.flush()?)
+}
+
+/// Writes entries of a password as a recording.
 pub fn write_entries(output: impl io::Write, entries: &[Vec<Keystroke>]) -> Result<(), Error> {
     let mut csv = csv::Writer::from_writer(output);
     csv.write_record([

@@ -12,7 +12,7 @@ pub mod table;
 mod units;
 mod writer;
 
-pub use keys::{read_entries, read_keys, write_entries};
+pub use keys::{holds_entries, holds_keys, read_entries, read_keys, write_entries, write_keys};
 pub use reader::{Reader, read_motion};
 pub use writer::Writer;
 

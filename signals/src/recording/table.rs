@@ -142,6 +142,15 @@ pub fn read_table<const N: usize, T>(
         .ok_or_else(|| Error::NoColumns(needed.collect::<Vec<_>>().join(",")))
 }
 
+/// Whether a file has the columns that are needed.
+pub fn has_columns<const N: usize>(input: impl io::Read, columns: [Column; N]) -> bool {
+    let mut lines = Lines::new(input);
+    let mut first = (0..HEADER_WITHIN).map_while(|_| lines.read().ok()?);
+    first
+        .find_map(|line| Layout::headed_by(&line, columns))
+        .is_some_and(|layout| layout.is_ok())
+}
+
 struct Layout<const N: usize> {
     splitter: Splitter,
     places: [(Column, Option<usize>); N],

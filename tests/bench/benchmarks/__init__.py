@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bench.benchmarks import burst, large, memory, motion, online, outage, stack
+from bench.benchmarks import burst, keys, large, memory, motion, online, outage, stack
 from bench.rig import Rig
 from bench.table import Row
 
@@ -12,6 +12,7 @@ ALL: dict[str, Callable[[Rig], Iterator[Row]]] = {
     "stack": stack.measure,
     "memory": memory.measure,
     "motion": motion.measure,
+    "keys": keys.measure,
     "outage": outage.measure,
     "large": large.measure,
     "burst": burst.measure,

@@ -3,7 +3,6 @@
 import subprocess
 import time
 from collections.abc import Iterator
-from statistics import median
 
 from bed.device import CONFIG, SENSOR
 from bed.wait import until
@@ -24,7 +23,7 @@ ENROLLED_S = 1000
 # Long enough for the login's hashing to end.
 SETTLE_S = 20
 WATCH_S = 60
-SCORINGS = 21
+
 
 
 def measure(rig: Rig) -> Iterator[Row]:
@@ -59,11 +58,7 @@ def _fill_profile(rig: Rig) -> int:
 
 def _score(rig: Rig, seconds: int) -> float:
     rig.write("/root/probe.csv", _walk(rig, take=2, seconds=seconds))
-    script = f"""set -e; TIMEFORMAT=%3R
-        for _ in $(seq {SCORINGS}); do
-            time riskctl score --profile {PROFILE} /root/probe.csv >/dev/null
-        done 2>&1"""
-    return median(map(float, rig.run("bash", script.encode()).split()))
+    return rig.time(f"riskctl score --profile {PROFILE} /root/probe.csv")
 
 
 def _watch(rig: Rig) -> tuple[float, float]:

@@ -1,6 +1,8 @@
 //! `riskctl evaluate`. A signal's protocol gives a [`report::Report`], which is all that is shown.
 
+mod closed_set;
 mod motion;
+mod pairing;
 mod password;
 mod report;
 mod rows;
@@ -32,6 +34,12 @@ pub struct Options {
     shipped: bool,
     #[command(flatten)]
     population: PopulationOption,
+    /// With motion: pair its people with these people's passwords, and test thieves who know them
+    #[arg(long, value_name = "DIR")]
+    passwords: Option<PathBuf>,
+    /// With password: run the keystroke paper's classifiers instead, among known people
+    #[arg(long)]
+    closed_set: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -69,7 +77,11 @@ impl Options {
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
     let report = match options.signal {
-        Signal::Motion => motion::evaluate(options)?,
+        Signal::Motion => match &options.passwords {
+            Some(passwords) => pairing::evaluate(options, passwords)?,
+            None => motion::evaluate(options)?,
+        },
+        Signal::Password if options.closed_set => closed_set::evaluate(options)?,
         Signal::Password => password::evaluate(options)?,
         Signal::Typing => typing::evaluate(options)?,
         Signal::Rows => rows::evaluate(options)?,

@@ -52,6 +52,8 @@ pub struct Figure {
 #[derive(Clone, Copy)]
 pub enum Unit {
     Share,
+    /// A share that may be well under 1%.
+    FineShare,
     Seconds,
     Number,
 }
@@ -179,6 +181,7 @@ impl Unit {
     fn show(self, value: f64) -> String {
         match self {
             Self::Share => format!("{:.1}%", 100.0 * value),
+            Self::FineShare => format!("{:.2}%", 100.0 * value),
             Self::Seconds if value.is_infinite() => "never".into(),
             Self::Seconds => format!("{value:.1} s"),
             Self::Number => format!("{value:.2}"),

@@ -53,21 +53,32 @@ impl Daemon {
             .unwrap_or_default()
     }
 
-    /// What is measured of a user who has not been told.
+    /// What is measured of a user who has not been told of all of it.
     pub(super) fn untold(&self, uid: Uid) -> Option<Vec<Signal>> {
-        let is_due =
-            uid != 0 && self.is_enabled() && !self.device.ledger.lock().told.contains(&uid);
-        let account = is_due.then(|| self.account(&Key::Id(uid)))??;
-        Some(
-            self.config()
-                .watch_for(&account.name, &account.groups)
-                .signals,
-        )
-        .filter(|signals| !signals.is_empty())
+        let account = (uid != 0 && self.is_enabled()).then(|| self.account(&Key::Id(uid)))??;
+        let signals = self
+            .config()
+            .watch_for(&account.name, &account.groups)
+            .signals;
+        let ledger = self.device.ledger.lock();
+        let is_told = |signal| {
+            ledger
+                .notices
+                .get(&uid)
+                .is_some_and(|told| told.contains(signal))
+        };
+        (!signals.iter().all(is_told)).then_some(signals)
     }
 
     fn mark_told(&self, uid: Uid) {
-        self.device.ledger.lock().told.insert(uid);
+        let signals = self.untold(uid).unwrap_or_default();
+        self.device
+            .ledger
+            .lock()
+            .notices
+            .entry(uid)
+            .or_default()
+            .extend(signals);
         self.device.ledger.save();
     }
 }

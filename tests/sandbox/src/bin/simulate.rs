@@ -3,25 +3,31 @@
 use clap::Parser;
 use sandbox::motion;
 
-/// Writes a recording of a simulated walk to standard output.
+/// Writes a recording of a simulated walk, or of simulated typing, to standard output.
 #[derive(Parser)]
 struct Arguments {
-    /// Any number: it fixes the gait.
+    /// Any number: it fixes the person's habits.
     person: u64,
-    /// Any number: it varies the gait a little.
+    /// Any number: it varies them a little.
     take: u64,
-    /// The recording's length.
-    seconds: u32,
+    /// The recording's length, in seconds or keys.
+    length: u32,
+    /// Type instead of walking.
+    #[arg(long)]
+    typing: bool,
 }
 
 fn main() -> anyhow::Result<()> {
     let Arguments {
         person,
         take,
-        seconds,
+        length,
+        typing,
     } = Arguments::parse();
-    motion::write(
-        std::io::stdout().lock(),
-        motion::walk(person, take, seconds),
-    )
+    let output = std::io::stdout().lock();
+    if typing {
+        let keys = signals::simulated::typing(person, take).take(length as usize);
+        return Ok(signals::recording::write_keys(output, keys)?);
+    }
+    motion::write(output, motion::walk(person, take, length))
 }

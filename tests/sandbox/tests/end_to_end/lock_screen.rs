@@ -1,12 +1,17 @@
 //! What riskd does for the lock screen, short of a console.
 
 use crate::*;
+use protocol::lock::Stroke;
 use protocol::socket::{Attempt, LOCK_SERVICE, Request, Verdict};
 use std::time::Duration;
 
 /// Speaks as the warden does after its PAM transaction.
 fn finish_unlock(sandbox: &Sandbox, password: &str) -> Result<Verdict> {
-    let (attempt, password, rhythm) = (attempt(), password.into(), Vec::new());
+    finish_unlock_in(sandbox, password, Vec::new())
+}
+
+pub fn finish_unlock_in(sandbox: &Sandbox, password: &str, rhythm: Vec<Stroke>) -> Result<Verdict> {
+    let (attempt, password) = (attempt(), password.into());
     ask(
         sandbox,
         &Request::Unlock {

@@ -20,6 +20,7 @@ mod password_policy;
 mod preset;
 mod profile;
 mod records;
+mod rhythm;
 mod setup;
 mod story;
 mod users;

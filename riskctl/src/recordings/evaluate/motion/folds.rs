@@ -1,6 +1,5 @@
 //! Which population model judges whom.
 
-use super::Subject;
 use crate::recordings::dataset::{self, Person};
 use crate::recordings::evaluate::Options;
 use crate::recordings::progress;
@@ -52,16 +51,14 @@ fn refit(people: &[Person]) -> anyhow::Result<Folds> {
 }
 
 impl Folds {
-    /// The model that judges on this owner's device, and the impostors who try it.
-    pub(super) fn opposing<'a>(
-        &self,
-        owner: &Subject,
-        everyone: &'a [Subject],
-    ) -> (Arc<Population>, Vec<&'a Subject>) {
-        let fold = |subject: &Subject| subject.number % self.0.len();
-        let opposes = |other: &&Subject| fold(other) == fold(owner) && other.number != owner.number;
-        let model = self.0.get(fold(owner)).cloned();
-        let impostors = everyone.iter().filter(opposes).collect();
-        (model.unwrap_or_else(Population::shipped), impostors)
+    /// The model that judges on this person's device.
+    pub fn population(&self, person: usize) -> Arc<Population> {
+        let model = self.0.get(person % self.0.len()).cloned();
+        model.unwrap_or_else(Population::shipped)
+    }
+
+    /// Whether two people are each other's impostors.
+    pub fn are_opponents(&self, a: usize, b: usize) -> bool {
+        a != b && a % self.0.len() == b % self.0.len()
     }
 }

@@ -1,7 +1,7 @@
 //! The protocol for motion: who enrols on what, and who is tested against whom.
 
 mod figures;
-mod folds;
+pub mod folds;
 mod trials;
 
 use super::report::Report;
@@ -63,7 +63,9 @@ pub fn evaluate(options: &super::Options) -> anyhow::Result<Report> {
     let subjects = subjects.map(|(number, person)| Subject::new(number, person, options));
     let subjects = subjects.collect::<anyhow::Result<Vec<_>>>()?;
     let outcomes = progress::map("Testing", &subjects, |owner| {
-        let (population, impostors) = folds.opposing(owner, &subjects);
+        let opposes = |other: &&Subject| folds.are_opponents(owner.number, other.number);
+        let impostors: Vec<_> = subjects.iter().filter(opposes).collect();
+        let population = folds.population(owner.number);
         trials::run(owner, &impostors, population, &options.motion.add)
     });
 

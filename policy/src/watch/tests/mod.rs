@@ -1,5 +1,7 @@
 //! The watch over simulated people.
 
+mod hands;
+
 use super::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

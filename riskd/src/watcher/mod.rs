@@ -1,22 +1,24 @@
 //! The thread that scores readings and fits profiles, away from where logins are answered.
 
-use crate::disk::{self, Disk};
-use crate::{Paths, clock, sensors};
+mod inactive;
+mod store;
+
+use crate::disk::Disk;
+use crate::{LOGIN_TAKES, Paths, clock, keyboards, sensors};
 use parking_lot::Mutex;
-use policy::{Decision, Event, Moment, Watch, WatchSettings};
+use policy::{Decision, Event, Finding, Moment, Watch, WatchSettings};
 use protocol::status::{SensorState, SensorStatus, WatchStatus};
-use protocol::{Level, Reason, Uid};
-use signals::Profile;
+use protocol::{Level, Reason, Secret, Signal, Uid};
 use signals::motion::Population;
+use signals::password::Entry;
 use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
+use store::Store;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::oneshot;
 
-/// A password teaches the session that starts within this time.
-const LOGIN_TAKES: Duration = Duration::from_secs(60);
 /// A sensor that flickers challenges again only after working for this long.
 const STEADY: Duration = Duration::from_secs(10 * 60);
 
@@ -32,7 +34,9 @@ pub enum Command {
     Pause,
     /// The last user has gone.
     Leave,
-    PasswordVerified(Uid),
+    Password(Uid, Password),
+    Typed(keyboards::Event),
+    NoKeyboards,
     Decided(Uid, Decision),
     Forget(Uid),
     /// Dropping the sender lets the sensor go on.
@@ -41,12 +45,27 @@ pub enum Command {
     Flush(oneshot::Sender<()>),
 }
 
+/// The right password.
+pub struct Password {
+    /// How it was typed, and the key to the rhythms that it is compared with.
+    pub typed: Option<(Entry, Secret)>,
+    /// Whether it is known to have been given on the device.
+    pub is_proof: bool,
+}
+
+struct Watched {
+    uid: Uid,
+    watch: Watch,
+    store: Store,
+}
+
 #[derive(Clone, Default)]
 pub struct Snapshot {
     pub watch: Option<(Uid, WatchStatus)>,
     pub sensors: BTreeMap<String, SensorStatus>,
 }
 
+#[derive(Clone)]
 pub struct Watcher {
     commands: mpsc::Sender<Command>,
     snapshot: Arc<Mutex<Snapshot>>,
@@ -59,11 +78,14 @@ struct Worker {
     commands: mpsc::Sender<Command>,
     snapshot: Arc<Mutex<Snapshot>>,
     sensors: Option<(sensors::Settings, sensors::Sensors)>,
-    watch: Option<(Uid, Watch)>,
+    watch: Option<Watched>,
     population: Option<Arc<Population>>,
     present: bool,
     wants_readings: bool,
-    last_password: Option<(Uid, Instant)>,
+    /// It teaches a session that starts soon.
+    last_password: Option<(Uid, Instant, Password)>,
+    /// Whose hold was lifted while they were not being watched, and by which decision.
+    released: BTreeMap<Uid, Decision>,
     /// When the password was given, until readings follow it.
     silent_since_password: Option<Duration>,
     /// When the motion sensor last came back after a loss that challenged.
@@ -90,6 +112,7 @@ impl Watcher {
             present: false,
             wants_readings: false,
             last_password: None,
+            released: BTreeMap::new(),
             silent_since_password: None,
             recovered: None,
         };
@@ -136,25 +159,17 @@ impl Worker {
             }
             Command::Pause => self.present = false,
             Command::Leave => self.leave(),
-            Command::PasswordVerified(uid) => match self.watch_of(uid) {
-                Some(watch) => {
-                    watch.password_verified();
-                    self.silent_since_password = Some(clock::uptime());
-                }
-                None => self.last_password = Some((uid, Instant::now())),
-            },
-            Command::Decided(uid, decision) => match self.watch_of(uid) {
-                Some(watch) => watch.decided(decision),
-                None => drop(
-                    self.last_password
-                        .take_if(|(who, _)| *who == uid && decision.level != Level::Low),
-                ),
-            },
+            Command::Password(uid, password) => self.password(uid, password),
+            Command::Typed(keyboards::Event::Keys(keys)) => {
+                self.judge(|watch| keys.into_iter().filter_map(|key| watch.key(key)).collect())
+            }
+            Command::Typed(keyboards::Event::Changed(status)) => self.note(status, false),
+            Command::NoKeyboards => drop(self.snapshot.lock().sensors.remove("keyboard")),
+            Command::Decided(uid, decision) => self.decided(uid, decision),
             Command::Forget(uid) => {
-                self.watch.take_if(|(watched, _)| *watched == uid);
-                self.disk.put(self.paths.profile(uid), None);
-                self.disk
-                    .put(disk::set_aside(&self.paths.profile(uid)), None);
+                self.watch.take_if(|watched| watched.uid == uid);
+                self.last_password.take_if(|(who, ..)| *who == uid);
+                Store::new(uid, &self.paths, &self.disk).erase();
             }
             Command::Sensed(sensors::Event::Readings(readings), _) => self.score(&readings),
             Command::Sensed(sensors::Event::Changed { status, judges }, _) => {
@@ -162,81 +177,118 @@ impl Worker {
             }
             Command::Flush(_) => {}
         }
-        if let Some((uid, watch)) = &mut self.watch
+        if let Some(Watched { watch, store, .. }) = &mut self.watch
             && let Some(profile) = watch.take_changed_profile()
         {
-            self.disk
-                .put(self.paths.profile(*uid), Some(profile.to_bytes()));
+            store.save(profile.clone());
         }
         if let Some((_, sensors)) = &self.sensors {
             sensors.set_awake(self.is_judging());
         }
-        let watch = self.watch.as_ref().filter(|_| self.present);
-        self.snapshot.lock().watch = watch.map(|(uid, watch)| (*uid, watch.status()));
+        let mut snapshot = self.snapshot.lock();
+        snapshot.watch = self.watch.as_ref().filter(|_| self.present).map(|watched| {
+            let mut status = watched.watch.status();
+            inactive::mark(&mut status, &snapshot.sensors, watched.store.has_key());
+            (watched.uid, status)
+        });
     }
 
     fn is_judging(&self) -> bool {
         self.present && self.wants_readings && self.watch.is_some()
     }
 
-    fn watch_of(&mut self, uid: Uid) -> Option<&mut Watch> {
-        self.watch
-            .as_mut()
-            .filter(|(watched, _)| *watched == uid)
-            .map(|(_, watch)| watch)
+    fn watched(&mut self, uid: Uid) -> Option<&mut Watched> {
+        self.watch.as_mut().filter(|watched| watched.uid == uid)
+    }
+
+    fn password(&mut self, uid: Uid, password: Password) {
+        let Some(Watched { watch, store, .. }) = self.watched(uid) else {
+            self.last_password = Some((uid, Instant::now(), password));
+            return;
+        };
+        if let Some((entry, key)) = password.typed {
+            store
+                .open_rhythm(key)
+                .into_iter()
+                .for_each(|rhythms| watch.set_rhythms(rhythms));
+            watch.password_typed(&entry);
+        }
+        if password.is_proof {
+            watch.password_verified();
+            self.silent_since_password = Some(clock::uptime());
+        }
+    }
+
+    fn decided(&mut self, uid: Uid, decision: Decision) {
+        if let Some(watched) = self.watched(uid) {
+            return watched.watch.decided(decision);
+        }
+        if decision.level != Level::Low {
+            self.last_password.take_if(|(who, ..)| *who == uid);
+            self.released.remove(&uid);
+        }
+        if decision.reason == Reason::Released {
+            self.released.insert(uid, decision);
+        }
     }
 
     fn follow(&mut self, uid: Uid, settings: WatchSettings, now: Moment) {
-        self.wants_readings = !settings.signals.is_empty();
-        if let Some(watch) = self.watch_of(uid) {
+        let needs_sensors = |signal: &Signal| !matches!(signal, Signal::Password | Signal::Typing);
+        (self.present, self.wants_readings) = (true, settings.signals.iter().any(needs_sensors));
+        if let Some(Watched { watch, .. }) = self.watched(uid) {
             watch.reconfigure(settings);
-            watch.set_time(now);
-        } else {
-            self.leave();
-            self.disk.flush_blocking();
-            let profile = disk::load_with(&self.paths.profile(uid), |bytes| {
-                Ok(Profile::from_bytes(bytes)?)
-            });
-            let mut watch = Watch::new(
-                profile.unwrap_or_default(),
-                self.population.clone().unwrap_or_default(),
-                settings,
-            );
-            watch.set_time(now);
-            if self
-                .last_password
-                .take_if(|(who, when)| *who == uid && when.elapsed() < LOGIN_TAKES)
-                .is_some()
-            {
-                watch.password_verified();
-                self.silent_since_password = Some(clock::uptime());
-            }
-            self.watch = Some((uid, watch));
+            return watch.set_time(now);
         }
-        self.present = true;
+        self.leave();
+        let mut store = Store::new(uid, &self.paths, &self.disk);
+        let mut watch = Watch::new(
+            store.load(),
+            self.population.clone().unwrap_or_default(),
+            settings,
+        );
+        watch.set_time(now);
+        self.released
+            .remove(&uid)
+            .into_iter()
+            .for_each(|release| watch.decided(release));
+        self.watch = Some(Watched { uid, watch, store });
+        let is_own =
+            |(who, when, _): &mut (Uid, Instant, _)| *who == uid && when.elapsed() < LOGIN_TAKES;
+        if let Some((_, _, password)) = self.last_password.take_if(is_own) {
+            self.password(uid, password);
+        }
     }
 
     fn leave(&mut self) {
-        if let Some((uid, watch)) = self.watch.take()
+        if let Some(Watched {
+            watch, mut store, ..
+        }) = self.watch.take()
             && let Some(profile) = watch.finish()
         {
-            self.disk
-                .put(self.paths.profile(uid), Some(profile.to_bytes()));
+            store.save(profile);
         }
     }
 
     fn score(&mut self, readings: &[signals::Reading]) {
-        if let Some((uid, watch)) = self.watch.as_mut().filter(|_| self.present) {
-            // The watch keeps time by readings, so cannot know how late the first of them comes.
-            if readings.iter().any(|reading| reading.motion.is_some())
-                && self
-                    .silent_since_password
-                    .take()
-                    .is_some_and(|then| clock::uptime().saturating_sub(then) > LOGIN_TAKES)
-            {
-                watch.acquit();
+        // The watch keeps time by readings, so cannot know how late the first of them comes.
+        let is_moved = self.present && readings.iter().any(|reading| reading.motion.is_some());
+        let silent_since = self.silent_since_password.take_if(|_| is_moved);
+        let is_late =
+            silent_since.is_some_and(|then| clock::uptime().saturating_sub(then) > LOGIN_TAKES);
+        self.judge(|watch| {
+            if is_late {
+                watch.stop_teaching_motion();
             }
-            for finding in readings.iter().filter_map(|reading| watch.reading(reading)) {
+            readings
+                .iter()
+                .filter_map(|reading| watch.reading(reading))
+                .collect()
+        });
+    }
+
+    fn judge(&mut self, find: impl FnOnce(&mut Watch) -> Vec<Finding>) {
+        if let Some(Watched { uid, watch, .. }) = self.watch.as_mut().filter(|_| self.present) {
+            for finding in find(watch) {
                 let _ = self.events.send((*uid, Event::Finding(finding)));
             }
         }
@@ -250,7 +302,7 @@ impl Worker {
             status.detail
         );
         match (status.state, &self.watch) {
-            (SensorState::Lost, Some((uid, _))) if judges && self.is_judging() => {
+            (SensorState::Lost, Some(Watched { uid, .. })) if judges && self.is_judging() => {
                 if self.recovered.is_none_or(|when| when.elapsed() >= STEADY) {
                     let _ = self.events.send((*uid, Event::Doubt(Reason::SensorLost)));
                 }
@@ -272,7 +324,10 @@ impl Worker {
             return;
         }
         (self.sensors, self.recovered) = (None, None);
-        self.snapshot.lock().sensors.clear();
+        self.snapshot
+            .lock()
+            .sensors
+            .retain(|name, _| name == "keyboard");
         let commands = self.commands.clone();
         let sink = move |event| {
             let (done, waiting) = mpsc::channel();

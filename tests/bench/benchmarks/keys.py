@@ -1,0 +1,23 @@
+"""What a key costs, from its line in a file to the engine's decision. The typing is simulated."""
+
+import subprocess
+from collections.abc import Iterator
+
+from bench.clients import RISKAUTH
+from bench.rig import Rig
+from bench.table import Row
+
+TARGET_MICROSECONDS = 20
+KEYS = 50_000
+PROFILE = "/root/typing.profile"
+
+
+def measure(rig: Rig) -> Iterator[Row]:
+    for name, take, keys in [("enrolled", 0, 5000), ("typed", 1, KEYS)]:
+        command = [str(rig.simulate), "--typing", "1", str(take), str(keys)]
+        rig.write(f"/root/{name}.csv", subprocess.check_output(command))
+    rig.run(f"riskctl enroll --signal typing --profile {PROFILE} /root/enrolled.csv")
+    each = 1e6 * rig.time(f"riskctl replay --profile {PROFILE} /root/typed.csv") / KEYS
+    yield Row(f"A key, in `riskctl replay` of {KEYS:,}", {RISKAUTH: f"{each:.1f} µs"}).against(
+        f"{TARGET_MICROSECONDS} µs", each <= TARGET_MICROSECONDS
+    )
