@@ -5,9 +5,18 @@ ARCH ?= $(shell dpkg --print-architecture)
 SUITE ?= trixie
 VENV := target/venv
 TOOLS := $(CURDIR)/target/tools
+PEERS_VENV := target/peers
+PEERS_PYTHON ?= $(PEERS_VENV)/bin/python
+PEERS_INSTALLED := $(if $(filter $(PEERS_VENV)/%,$(PEERS_PYTHON)),$(PEERS_VENV)/installed)
+PEERS := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 PYTHONPATH=tests $(PEERS_PYTHON)
+MEASURE := --measure=target/release/examples/measure
+# Each has a target bench-NAME, and needs neither the package nor a container.
+LIBRARY_BENCHES := detectors
+SYSTEM_BENCHES := $(filter-out $(LIBRARY_BENCHES),$(ONLY))
 SCRIPTS = $(shell git grep --untracked -lE '^.!.*[/ ](ba)?sh$$' -- ':!*.md')
 
 .PHONY: demo test lint test-system test-desktop bench deb tools
+.PHONY: bench-system $(LIBRARY_BENCHES:%=bench-%) agreement references measure
 
 demo: tools
 	cargo build -p riskd -p riskctl -p pam_riskauth
@@ -37,11 +46,30 @@ test-desktop: deb $(VENV)/installed
 		--simulate=target/debug/simulate --touches=target/debug/examples/touches \
 		--screenshots=target/screenshots $(if $(ONLY),-k "$(ONLY)")
 
-bench: deb $(VENV)/installed
+# One at a time, and a missed target does not keep the others from running.
+bench:
+	$(MAKE) --jobs=1 --keep-going $(if $(ONLY),$(if $(SYSTEM_BENCHES),bench-system),bench-system) \
+		$(addprefix bench-,$(filter $(or $(ONLY),%),$(LIBRARY_BENCHES)))
+
+bench-system: deb $(VENV)/installed
 	cargo build -p sandbox --bin simulate
 	PYTHONPATH=tests $(VENV)/bin/python -m bench --suite=$(SUITE) \
 		--deb=dist/riskauth_$(VERSION)_$(ARCH).deb --simulate=target/debug/simulate \
-		$(if $(ONLY),--only $(ONLY))
+		$(if $(SYSTEM_BENCHES),--only $(SYSTEM_BENCHES))
+
+bench-detectors: measure $(PEERS_INSTALLED)
+	$(PEERS) -m peers.speed $(MEASURE) $(if $(DETECTORS),--detectors $(DETECTORS)) \
+		$(if $(SIZES),--sizes $(SIZES))
+
+agreement: measure $(PEERS_INSTALLED)
+	$(PEERS) -m peers.agreement $(MEASURE) $(if $(DETECTORS),--detectors $(DETECTORS)) \
+		"$(or $(DIR),$(error set DIR to a folder with a folder of recordings for each person))"
+
+references: $(PEERS_INSTALLED)
+	$(PEERS) -m peers.references detectors/tests/references.json
+
+measure:
+	cargo build --release -p detectors --example measure
 
 deb:
 	packaging/build-deb $(VERSION) $(ARCH)
@@ -50,6 +78,8 @@ tools:
 	tests/sandbox/fetch-tools
 
 $(VENV)/installed: tests/requirements.txt
-	python3 -m venv --clear $(VENV)
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+$(PEERS_VENV)/installed: tests/peers/requirements.txt
+$(VENV)/installed $(PEERS_VENV)/installed:
+	python3 -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@

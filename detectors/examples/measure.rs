@@ -4,12 +4,13 @@
 
 use detectors::novelty::{Detector, Kind};
 use ndarray::{Array2, Axis};
+use nix::time::ClockId;
 use serde::Deserialize;
 use serde_json::json;
 use std::error::Error;
 use std::io::{self, BufRead};
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::Duration;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -47,6 +48,11 @@ impl Table {
     }
 }
 
+/// Unlike the time of day, it does not count what other programs do.
+fn cpu_time() -> nix::Result<Duration> {
+    ClockId::CLOCK_THREAD_CPUTIME_ID.now().map(Duration::from)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let mut fitted = None;
     for line in io::stdin().lock().lines() {
@@ -57,16 +63,16 @@ fn main() -> Result<(), Box<dyn Error>> {
                 rows,
                 seed,
             } => {
-                let (rows, start) = (rows.read()?, Instant::now());
+                let (rows, start) = (rows.read()?, cpu_time()?);
                 fitted = Some(Detector::fit(&[detector.defaults()], rows.view(), seed)?);
-                seconds.push(start.elapsed().as_secs_f64());
+                seconds.push((cpu_time()? - start).as_secs_f64());
             }
             Request::Score { rows, batch } => {
                 let detector = fitted.as_ref().ok_or("nothing is fitted")?;
                 for batch in rows.read()?.axis_chunks_iter(Axis(0), batch) {
-                    let start = Instant::now();
+                    let start = cpu_time()?;
                     let found = detector.scores(batch)?;
-                    seconds.push(start.elapsed().as_secs_f64());
+                    seconds.push((cpu_time()? - start).as_secs_f64());
                     scores.extend(found);
                 }
             }

@@ -2,6 +2,7 @@
 
 use ndarray::{ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
+use std::f64::consts::LOG2_E;
 
 /// One column of a block of rows.
 pub type Lanes = wide::f64x8;
@@ -106,10 +107,43 @@ pub fn squared_distance(a: &[Lanes], b: &[Lanes]) -> Lanes {
     gaps.fold(Lanes::ZERO, |sum, gap| gap.mul_add(gap, sum))
 }
 
+/// `exp(-rate * squares)`, to seven digits and never quite 0. Neither may be negative.
+///
+/// It is several times as fast as the general one, which has special cases to look for.
+#[inline(always)]
+pub fn decay(squares: Lanes, rate: f64) -> Lanes {
+    /// Adding this rounds to a whole number, and leaves that in the lowest bits.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    /// The polynomial with the least relative error for 2 to a power between -0.5 and 0.5.
+    const TERMS: [f64; 5] = [0.69314697756, 0.24022242011, 0.05550733769, 0.00967151754, 0.00132647352];
+    let [a, b, c, d, e] = TERMS;
+    let power = (squares * (-rate * LOG2_E)).fast_max(Lanes::splat(-1000.0));
+    let doublings = power + ROUNDER;
+    let rest = power - (doublings - ROUNDER);
+    let square = rest * rest;
+    let series = (rest * a + 1.0) + ((rest * c + b) + (rest * e + d) * square) * square;
+    Lanes::from_bits(series.to_bits() + (doublings.to_bits() << 52))
+}
+
 fn fill(block: &mut [Lanes], rows: ArrayView2<f64>) {
     for (lanes, column) in block.iter_mut().zip(rows.columns()) {
         for (lane, value) in lanes.as_mut_array().iter_mut().zip(column) {
             *lane = *value;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decay_is_the_exponential_to_seven_digits() {
+        for power in (0..69_000).map(|step| f64::from(step) / -100.0) {
+            let found = decay(Lanes::splat(-power), 1.0).to_array()[0];
+            assert!((found / power.exp() - 1.0).abs() < 1e-7, "{power}");
+        }
+        assert_eq!(decay(Lanes::ZERO, 1.0), Lanes::ONE);
+        assert!(decay(Lanes::splat(f64::INFINITY), 1.0).reduce_add() < 1e-298);
     }
 }

@@ -8,6 +8,8 @@ from bench.clients import CLIENTS, Client
 
 T = TypeVar("T")
 
+VERDICTS = {True: "yes", False: "NO", None: ""}
+
 
 @dataclass(frozen=True)
 class Row:
@@ -31,11 +33,15 @@ def duration(seconds: float) -> str:
 
 
 def render(rows: list[Row]) -> str:
-    verdicts = {True: "yes", False: "NO", None: ""}
     lines = [["", *(client.name for client in CLIENTS), "Target", "Met"]]
     for row in rows:
         cells = (row.cells.get(client, "") for client in CLIENTS)
-        lines.append([row.what, *cells, row.target, verdicts[row.met]])
+        lines.append([row.what, *cells, row.target, VERDICTS[row.met]])
+    return markdown(lines)
+
+
+def markdown(lines: list[list[str]]) -> str:
+    """The first line is the heading."""
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
+    lines = [lines[0], ["-" * width for width in widths], *lines[1:]]
     return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)

@@ -1,7 +1,7 @@
 //! Kernel density estimates, under the Chebyshev distance and scaled as scikit-learn scales them.
 
 use super::tree::{Metric, Tree};
-use crate::lanes::{Lanes, map_rows};
+use crate::lanes::{Lanes, decay, map_rows};
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 use statrs::function::gamma::ln_gamma;
@@ -49,7 +49,7 @@ impl Density {
     }
 
     pub fn scores(&self, rows: ArrayView2<f64>) -> Vec<f64> {
-        let (mut nearest, falloff) = (Vec::new(), -0.5 / self.bandwidth.powi(2));
+        let (mut nearest, falloff) = (Vec::new(), 0.5 / self.bandwidth.powi(2));
         map_rows(rows, |probe| {
             let log_sum = match self.kernel {
                 Kernel::Tophat => (self.tree.count_within(probe, self.bandwidth) as f64).ln(),
@@ -59,9 +59,9 @@ impl Density {
                     let least = nearest.first().map_or(0.0, |row| row.distance().powi(2));
                     let kernels = self.tree.rows.iter().map(|block| {
                         let distances = Metric::Chebyshev.between(block, probe);
-                        ((distances * distances - least) * falloff).exp()
+                        decay(distances * distances - least, falloff)
                     });
-                    kernels.sum::<Lanes>().reduce_add().max(1.0).ln() + least * falloff
+                    kernels.sum::<Lanes>().reduce_add().max(1.0).ln() - least * falloff
                 }
             };
             self.divisor - log_sum

@@ -3,7 +3,7 @@
 //! It is solved a pair of rows at a time, chosen as in Fan, Chen and Lin (2005). Kernel values are
 //! computed when needed and never kept, so memory grows only with the rows.
 
-use crate::lanes::{Blocks, FAR, LANES, Lanes, map_blocks, pack, spread, squared_distance, unpack};
+use crate::lanes::{Blocks, FAR, LANES, Lanes, decay, map_blocks, map_rows, pack, spread, squared_distance, unpack};
 use ndarray::{ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
@@ -16,8 +16,8 @@ const MAX_STEPS_A_ROW: usize = 100;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Svm {
     gamma: f64,
-    /// Each support vector's weight and row.
-    support: Vec<(f64, Vec<f64>)>,
+    support: Blocks,
+    weights: Vec<Lanes>,
     offset: f64,
 }
 
@@ -41,28 +41,20 @@ impl Svm {
                 break;
             }
         }
-        let support = solver
-            .support
-            .iter()
-            .map(|&(row, weight)| (weight, rows.row(row).to_vec()));
+        let (support, weights): (Vec<_>, Vec<_>) = solver.support.iter().copied().unzip();
         Self {
             gamma,
-            support: support.collect(),
+            support: Blocks::new(rows.select(Axis(0), &support).view(), 0.0),
+weights: pack(&weights, 0.0),
             offset: solver.offset(),
         }
     }
 
     pub fn scores(&self, rows: ArrayView2<f64>) -> Vec<f64> {
-        let support: Vec<_> = self
-            .support
-            .iter()
-            .map(|(weight, row)| (*weight, spread(row)))
-            .collect();
-        map_blocks(rows, |block| {
-            let terms = support
-                .iter()
-                .map(|(weight, row)| kernel(block, row, self.gamma) * *weight);
-            self.offset - terms.sum::<Lanes>()
+        map_rows(rows, |probe| {
+            let terms = self.support.iter().zip(&self.weights);
+            let terms = terms.map(|(block, weights)| kernel(block, probe, self.gamma) * *weights);
+            self.offset - terms.sum::<Lanes>().reduce_add()
         })
     }
 }
@@ -179,5 +171,5 @@ fn is_full(weight: f64) -> bool {
 
 #[inline(always)]
 fn kernel(a: &[Lanes], b: &[Lanes], gamma: f64) -> Lanes {
-    (squared_distance(a, b) * -gamma).exp()
+    decay(squared_distance(a, b), gamma)
 }

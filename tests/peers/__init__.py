@@ -1,0 +1,1 @@
+"""Compares the libraries with their peers in Python. It has its own requirements."""
