@@ -50,9 +50,9 @@ impl Blocks {
     /// At most `count` blocks, from the one at `first` on.
     pub fn range(&self, first: usize, count: usize) -> impl Iterator<Item = &[Lanes]> {
         let rest = self.values.get(first.saturating_mul(self.width)..);
-        rest.unwrap_or_default()
-            .chunks_exact(self.width.max(1))
-            .take(count)
+        let mut rest = rest.unwrap_or_default();
+        // Unlike `chunks_exact`, this does not divide.
+        (0..count).map_while(move |_| rest.split_off(..self.width))
     }
 
     /// For each block, 1 where there is a row and 0 where there is padding.

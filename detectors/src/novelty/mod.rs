@@ -20,7 +20,7 @@ pub use tree::Metric;
 
 use crate::metrics::quantile;
 use fastrand::Rng;
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 /// The most rows that are fitted.
@@ -80,7 +80,10 @@ impl Detector {
             return Err(Error::Size(count, width));
         }
         check_values(rows)?;
-        let members = ensemble::fit(settings, rows.as_standard_layout().view(), seed)?;
+        // A copy in one layout, because the order of sums, and so their rounding, follows it.
+        let rows = Array2::from_shape_vec((count, width), rows.iter().copied().collect());
+        let rows = rows.map_err(|_| Error::Size(count, width))?;
+        let members = ensemble::fit(settings, rows.view(), seed)?;
         Ok(Self { width, members })
     }
 

@@ -4,14 +4,14 @@ use crate::lanes::{Blocks, FAR, LANES, Lanes};
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-const LEAF_BLOCKS: usize = 2;
+const LEAF_BLOCKS: usize = 4;
 const LEAF_ROWS: usize = LEAF_BLOCKS * LANES;
 
 /// A row's place takes the lowest bits of its distance, which leaves that ten digits.
 pub const MAX_ROWS: usize = 1 << 20;
 const PLACE_BITS: u64 = MAX_ROWS as u64 - 1;
 /// This many rows show along which column a node is widest.
-const SPREAD_SAMPLE: usize = 16;
+const SPREAD_SAMPLE: usize = 32;
 
 /// How the differences of the columns make a distance.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -209,12 +209,13 @@ impl Tree {
     #[inline(always)]
     fn gaps(&self, level: &[Extent], node: usize, probe: &[Lanes]) -> Lanes {
         let gap = |([least, greatest], at): (&Extent, &Lanes)| {
-            (*least - *at)
-                .fast_max(*at - *greatest)
-                .fast_max(Lanes::ZERO)
+            (*least - *at).fast_max(*at - *greatest)
         };
-        self.metric
-            .of(self.extents(level, node).iter().zip(probe).map(gap))
+        let gaps = self.extents(level, node).iter().zip(probe).map(gap);
+        match self.metric {
+            Metric::Chebyshev => self.metric.of(gaps),
+            Metric::Manhattan => self.metric.of(gaps.map(|gap| gap.fast_max(Lanes::ZERO))),
+        }
     }
 }
 
