@@ -1,6 +1,7 @@
 //! Kernel density estimates, under the Chebyshev distance and scaled as scikit-learn scales them.
 
-use super::tree::{Metric, Tree};
+use super::distance::Metric;
+use super::tree::Tree;
 use crate::lanes::{Lanes, decay, map_rows};
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};

@@ -1,10 +1,12 @@
 //! Detectors: models of one class of rows, which say how strange another row is.
 
 mod density;
+mod distance;
 mod ensemble;
 mod forest;
 mod gaussian;
 mod kmeans;
+mod leaves;
 mod mcd;
 mod mixture;
 mod nearness;
@@ -16,7 +18,7 @@ mod tree;
 pub use density::Kernel;
 pub use nearness::Pooling;
 pub use settings::{Kind, Settings};
-pub use tree::Metric;
+pub use distance::Metric;
 
 use crate::metrics::quantile;
 use fastrand::Rng;
@@ -24,7 +26,7 @@ use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 /// The most rows that are fitted.
-pub const MAX_ROWS: usize = tree::MAX_ROWS;
+pub const MAX_ROWS: usize = distance::MAX_ROWS;
 /// The most columns.
 pub const MAX_COLUMNS: usize = 256;
 /// No value is further from 0, so that no square overflows.

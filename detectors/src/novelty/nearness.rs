@@ -1,6 +1,7 @@
 //! The detectors that look at a row's nearest neighbours.
 
-use super::tree::{Metric, Neighbour, Tree};
+use super::distance::{Metric, Neighbour};
+use super::tree::Tree;
 use crate::lanes::map_rows;
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};

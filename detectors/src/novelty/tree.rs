@@ -1,69 +1,18 @@
 //! A search tree of bounding boxes. A node measures its distance to all its children at once.
 
+use super::distance::{Metric, Neighbour};
+use super::leaves::{LEAF_BLOCKS, LEAF_ROWS, Leaves, Probe};
 use crate::lanes::{Blocks, FAR, LANES, Lanes};
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-const LEAF_BLOCKS: usize = 4;
-const LEAF_ROWS: usize = LEAF_BLOCKS * LANES;
-
-/// A row's place takes the lowest bits of its distance, which leaves that ten digits.
-pub const MAX_ROWS: usize = 1 << 20;
-const PLACE_BITS: u64 = MAX_ROWS as u64 - 1;
 /// This many rows show along which column a node is widest.
 const SPREAD_SAMPLE: usize = 32;
-
-/// How the differences of the columns make a distance.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Metric {
-    /// The largest.
-    Chebyshev,
-    /// Their sum.
-    Manhattan,
-}
-
-impl Metric {
-    #[inline(always)]
-    fn of(self, differences: impl Iterator<Item = Lanes>) -> Lanes {
-        match self {
-            Self::Chebyshev => differences.fold(Lanes::ZERO, Lanes::fast_max),
-            Self::Manhattan => differences.fold(Lanes::ZERO, |sum, each| sum + each),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn between(self, a: &[Lanes], b: &[Lanes]) -> Lanes {
-        self.of(a.iter().zip(b).map(|(a, b)| (*a - *b).abs()))
-    }
-}
-
-/// A distance and a place in one number, so that the nearest are kept in order without a branch.
-#[derive(Clone, Copy)]
-pub struct Neighbour(f64);
-
-impl Neighbour {
-    const NONE: Self = Self(f64::MAX);
-
-    fn new(distance: f64, place: usize) -> Self {
-        Self(f64::from_bits(
-            distance.to_bits() & !PLACE_BITS | place as u64,
-        ))
-    }
-
-    pub fn distance(self) -> f64 {
-        f64::from_bits(self.0.to_bits() & !PLACE_BITS)
-    }
-
-    /// Its place in the order of [`Tree::for_each_row`].
-    pub fn place(self) -> usize {
-        (self.0.to_bits() & PLACE_BITS) as usize
-    }
-}
 
 /// For one column, the least and the greatest value in each of a node's children.
 type Extent = [Lanes; 2];
 
-/// Only its rows are stored, in their order. The boxes are found again.
+/// Only its rows are stored, in their order. The rest is found again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "(Blocks, Metric)", into = "(Blocks, Metric)")]
 pub struct Tree {
@@ -71,6 +20,7 @@ pub struct Tree {
     pub metric: Metric,
     /// The root first. The children of node `n` are those from `n * LANES` on in the next level.
     levels: Vec<Vec<Extent>>,
+    leaves: Leaves,
 }
 
 impl Tree {
@@ -88,19 +38,11 @@ impl Tree {
 
     /// Gives each row, in every lane.
     pub fn for_each_row(&self, mut visit: impl FnMut(&[Lanes])) {
-        let places = self
-            .rows
-            .iter()
-            .flat_map(|block| (0..LANES).map(move |lane| (block, lane)));
-        let mut row = Vec::new();
-        for (block, lane) in places.take(self.rows.count()) {
-            row.clear();
-            row.extend(
-                block
-                    .iter()
-                    .filter_map(|column| column.as_array().get(lane).copied().map(Lanes::splat)),
-            );
-            visit(&row);
+        let mut lanes = Vec::new();
+        for row in self.leaves.values.chunks(self.rows.width()).take(self.rows.count()) {
+            lanes.clear();
+            lanes.extend(row.iter().copied().map(Lanes::splat));
+            visit(&lanes);
         }
     }
 
@@ -113,38 +55,20 @@ impl Tree {
                 .min(self.rows.iter().count() * LANES),
             Neighbour::NONE,
         );
-        self.search(&self.levels, 0, probe, found);
+        self.search(&self.levels, 0, &self.leaves.probe(probe), found);
     }
 
     fn search(
         &self,
         levels: &[Vec<Extent>],
         node: usize,
-        probe: &[Lanes],
+        probe: &Probe,
         found: &mut [Neighbour],
     ) {
-        let bound = |found: &[Neighbour]| found.last().map_or(0.0, |worst| worst.distance());
         let Some((level, below)) = levels.split_first() else {
-            let (mut distances, mut nearer) = ([Lanes::ZERO; LEAF_BLOCKS], 0u64);
-            let limit = Lanes::splat(bound(found));
-            for ((block, distance), at) in self.leaf(node).zip(&mut distances).zip(0..) {
-                *distance = self.metric.between(block, probe);
-                nearer |= u64::from(distance.simd_lt(limit).to_bitmask()) << (at * LANES);
-            }
-            let distances = crate::lanes::unpack(&distances);
-            while let Some(distance) = distances.get(nearer.trailing_zeros() as usize) {
-                insert(
-                    found,
-                    Neighbour::new(
-                        *distance,
-                        node * LEAF_ROWS + nearer.trailing_zeros() as usize,
-                    ),
-                );
-                nearer &= nearer - 1;
-            }
-            return;
+            return self.leaves.search(node, self.metric, probe, found);
         };
-        let mut gaps = self.gaps(level, node, probe);
+        let mut gaps = self.gaps(level, node, probe.lanes);
         loop {
             let gap = gaps.fast_reduce_min();
             let child = gaps
@@ -152,7 +76,7 @@ impl Tree {
                 .to_bitmask()
                 .trailing_zeros() as usize;
             match gaps.as_mut_array().get_mut(child) {
-                Some(visited) if gap < bound(found) => *visited = f64::INFINITY,
+                Some(visited) if gap < Neighbour::bound(found) => *visited = f64::INFINITY,
                 _ => return,
             }
             self.search(below, node * LANES + child, probe, found);
@@ -216,17 +140,6 @@ impl Tree {
             Metric::Chebyshev => self.metric.of(gaps),
             Metric::Manhattan => self.metric.of(gaps.map(|gap| gap.fast_max(Lanes::ZERO))),
         }
-    }
-}
-
-/// Drops the last of the others.
-#[inline(always)]
-fn insert(found: &mut [Neighbour], new: Neighbour) {
-    let mut before = 0.0;
-    for Neighbour(slot) in found {
-        let shifted = if before > new.0 { before } else { new.0 };
-        before = *slot;
-        *slot = if shifted < before { shifted } else { before };
     }
 }
 
@@ -304,7 +217,8 @@ impl From<(Blocks, Metric)> for Tree {
         }
         let levels = levels.into_iter().skip(1).rev().collect();
         Self {
-            rows,
+ leaves: Leaves::new(&rows),
+           rows,
             metric,
             levels,
         }
@@ -325,16 +239,18 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..Default::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 256, ..Default::default() })]
 
         #[test]
         fn it_finds_what_looking_at_every_row_finds(
             seed: u64, count in 1..1500usize, width in 1..5usize, wanted in 1..30usize, by_sum: bool,
+            outlier in prop_oneof![Just(0.0), Just(3e4), Just(1e7)], shift in prop_oneof![Just(0.0), Just(-90.0)],
         ) {
             // Few values, so that there are many ties.
             let mut rng = fastrand::Rng::with_seed(seed);
-            let rows = Array2::from_shape_simple_fn((count, width), || f64::from(rng.u8(..20)));
-            let probe = ndarray::Array1::from_shape_simple_fn(width, || f64::from(rng.u8(..24)));
+            let mut rows = Array2::from_shape_simple_fn((count, width), || f64::from(rng.u8(..20)));
+            rows[(0, 0)] += outlier;
+            let probe = ndarray::Array1::from_shape_simple_fn(width, || f64::from(rng.u8(..24)) + shift);
             let pool = |so_far: f64, gap: &f64| if by_sum { so_far + gap.abs() } else { so_far.max(gap.abs()) };
             let mut all: Vec<_> = rows.outer_iter().map(|row| (&row - &probe).fold(0.0, pool)).collect();
             all.sort_by(f64::total_cmp);
