@@ -115,7 +115,13 @@ pub fn decay(squares: Lanes, rate: f64) -> Lanes {
     /// Adding this rounds to a whole number, and leaves that in the lowest bits.
     const ROUNDER: f64 = (3u64 << 51) as f64;
     /// The polynomial with the least relative error for 2 to a power between -0.5 and 0.5.
-    const TERMS: [f64; 5] = [0.69314697756, 0.24022242011, 0.05550733769, 0.00967151754, 0.00132647352];
+    const TERMS: [f64; 5] = [
+        0.69314697756,
+        0.24022242011,
+        0.05550733769,
+        0.00967151754,
+        0.00132647352,
+    ];
     let [a, b, c, d, e] = TERMS;
     let power = (squares * (-rate * LOG2_E)).fast_max(Lanes::splat(-1000.0));
     let doublings = power + ROUNDER;

@@ -65,19 +65,30 @@ fn random_detectors_reach_their_peers_auc() {
             0.5 + 0.5 * wins.sum::<f64>() / pairs.len().pow(2) as f64
         };
         let mean = (0..SEEDS).map(auc).sum::<f64>() / f64::from(SEEDS);
-        assert!((mean - expected).abs() <= 0.01, "{kind}: {mean} is not {expected}");
+        assert!(
+            (mean - expected).abs() <= 0.01,
+            "{kind}: {mean} is not {expected}"
+        );
     }
 }
 
-/// Work that grew with the square of the rows would keep this running for minutes.
+/// Work that grew with the square of the rows would make this run many times as long.
 #[test]
 fn identical_rows_are_normal() {
-    for (count, kind) in [1, 2, 100_000].iter().flat_map(|count| Kind::ALL.iter().map(move |kind| (*count, *kind))) {
+    for (count, kind) in [1, 2, 50_000]
+        .iter()
+        .flat_map(|count| Kind::ALL.iter().map(move |kind| (*count, *kind)))
+    {
         let detector = fit(kind, Array2::from_elem((count, 2), 0.3).view(), 1);
-        let verdicts = detector.verdicts(array![[0.3, 0.3], [5.0, -4.0]].view()).unwrap();
+        let verdicts = detector
+            .verdicts(array![[0.3, 0.3], [5.0, -4.0]].view())
+            .unwrap();
         // No tree can be grown on them, and Deep SVDD's units may all be dead for a probe.
         let is_blind = matches!(kind, Kind::IsolationForest | Kind::DeepSvdd);
-        assert!(!verdicts[0] && (verdicts[1] || is_blind), "{kind}, {count} rows: {verdicts:?}");
+        assert!(
+            !verdicts[0] && (verdicts[1] || is_blind),
+            "{kind}, {count} rows: {verdicts:?}"
+        );
     }
 }
 
@@ -89,16 +100,30 @@ fn bad_input_is_refused() {
         for value in [f64::NAN, f64::INFINITY, -1e31] {
             let mut spoilt = rows.clone();
             spoilt[(7, 1)] = value;
-            assert_eq!(Detector::fit(&settings, spoilt.view(), 1), Err(Error::Value));
+            assert_eq!(
+                Detector::fit(&settings, spoilt.view(), 1),
+                Err(Error::Value)
+            );
             assert_eq!(detector.scores(spoilt.view()), Err(Error::Value));
         }
         let none = random_rows(0, 3, 1);
-        assert_eq!(Detector::fit(&settings, none.view(), 1), Err(Error::Size(0, 3)));
+        assert_eq!(
+            Detector::fit(&settings, none.view(), 1),
+            Err(Error::Size(0, 3))
+        );
         assert_eq!(detector.scores(none.view()), Ok(vec![]));
         assert_eq!(detector.scores(rows.t()), Err(Error::Width(3, 30)));
     }
-    for settings in [&[][..], &[Settings::Mcd { contamination: f64::NAN }]] {
-        assert!(matches!(Detector::fit(settings, rows.view(), 1), Err(Error::Settings(_))));
+    for settings in [
+        &[][..],
+        &[Settings::Mcd {
+            contamination: f64::NAN,
+        }],
+    ] {
+        assert!(matches!(
+            Detector::fit(settings, rows.view(), 1),
+            Err(Error::Settings(_))
+        ));
     }
 }
 

@@ -34,7 +34,9 @@ class Task:
 
 def walks(person: Path, rng: np.random.Generator) -> Array:
     """In random order, with noise below the last digit so that no two distances tie."""
-    tables = [np.genfromtxt(path, delimiter=",", names=True) for path in sorted(person.glob("*wlk*"))]
+    tables = [
+        np.genfromtxt(path, delimiter=",", names=True) for path in sorted(person.glob("*wlk*"))
+    ]
     rows = np.vstack([np.column_stack([table[name] for name in COLUMNS]) for table in tables])
     return rng.permutation(rows + rng.uniform(-0.5, 0.5, rows.shape) * list(COLUMNS.values()))
 
@@ -43,7 +45,9 @@ def read_tasks(folder: Path) -> list[Task]:
     rng = np.random.default_rng(1)
     people = [walks(path, rng) for path in sorted({each.parent for each in folder.glob("*/*wlk*")})]
     if len(people) < 2 or min(map(len, people)) < TRAINING + PROBES:
-        sys.exit(f"{folder} needs two people's folders with {TRAINING + PROBES} rows in *wlk* files")
+        sys.exit(
+            f"{folder} needs two people's folders with {TRAINING + PROBES} rows in *wlk* files"
+        )
     tasks = []
     for own in people:
         others = rng.choice(np.vstack([rows for rows in people if rows is not own]), PROBES)

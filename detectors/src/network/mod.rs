@@ -65,6 +65,9 @@ pub struct Network {
 /// A row for each unit, and a column for each case.
 type Signals = Array2<f64>;
 
+/// A layer with its weights and its biases.
+type Part<'a> = (Layer, ArrayView2<'a, f64>, &'a [f64]);
+
 impl Network {
     /// Layers of so many units each, with random parameters drawn as PyTorch draws them.
     pub fn new(
@@ -94,8 +97,7 @@ impl Network {
         Some(self.forward(rows)?.pop()?.reversed_axes())
     }
 
-    /// Each layer with its weights and its biases.
-    fn parts(&self) -> Option<Vec<(Layer, ArrayView2<'_, f64>, &[f64])>> {
+    fn parts(&self) -> Option<Vec<Part<'_>>> {
         let mut rest = self.parameters.as_slice();
         let parts = self.layers.iter().map(|layer| {
             let weights = rest

@@ -36,7 +36,11 @@ impl Leaves {
         let (mut values, width) = (Vec::<f64>::new(), rows.width().max(1));
         for block in rows.iter() {
             for lane in 0..LANES {
-                values.extend(block.iter().map(|column| column.as_array().get(lane).unwrap_or(&FAR)));
+                values.extend(
+                    block
+                        .iter()
+                        .map(|column| column.as_array().get(lane).unwrap_or(&FAR)),
+                );
             }
         }
         let origin = values.get(..width).unwrap_or_default().to_vec();
@@ -51,13 +55,24 @@ impl Leaves {
                 from_fn(|block| Cells::from_array(from_fn(|lane| cell(block * LANES + lane))))
             }));
         }
-        Self { origin, cells_a_unit, cells, values }
+        Self {
+            origin,
+            cells_a_unit,
+            cells,
+            values,
+        }
     }
 
     pub fn probe<'a>(&self, lanes: &'a [Lanes]) -> Probe<'a> {
-        let offsets = lanes.iter().zip(&self.origin).map(|(at, origin)| first(at) - origin);
+        let offsets = lanes
+            .iter()
+            .zip(&self.origin)
+            .map(|(at, origin)| first(at) - origin);
         let cells = offsets.map(|offset| Cells::splat(cell(offset, self.cells_a_unit)));
-        Probe { lanes, cells: cells.collect() }
+        Probe {
+            lanes,
+            cells: cells.collect(),
+        }
     }
 
     /// Puts the leaf's rows into `found`, where they are nearer than those in it.
@@ -75,7 +90,10 @@ impl Leaves {
             }
         }
         let within = |limit: i16| {
-            let beyond = rough.iter().rev().map(|each| each.simd_gt(Cells::splat(limit)));
+            let beyond = rough
+                .iter()
+                .rev()
+                .map(|each| each.simd_gt(Cells::splat(limit)));
             !beyond.fold(0, |mask, each| mask << LANES | u64::from(each.to_bitmask()))
         };
         // Rounding to cells adds less than one to each column's difference.
@@ -83,20 +101,34 @@ impl Leaves {
             Metric::Chebyshev => 2.0,
             Metric::Manhattan => 1.0 + width as f64,
         };
-        let limit = |found: &[Neighbour]| (Neighbour::bound(found) * self.cells_a_unit + slack) as i16;
+        let limit =
+            |found: &[Neighbour]| (Neighbour::bound(found) * self.cells_a_unit + slack) as i16;
         let mut measured = 0;
         if limit(found) == i16::MAX {
             // Nothing rules rows out yet, so start with just enough of the likeliest.
             let enough = |limit| within(limit).count_ones() as usize >= found.len();
             let bits = (4..14).rev().map(|bit| 1 << bit);
-            measured = within(bits.fold(15, |low, bit| if enough(low + bit - 16) { low } else { low + bit }));
+            measured = within(bits.fold(15, |low, bit| {
+                if enough(low + bit - 16) {
+                    low
+                } else {
+                    low + bit
+                }
+            }));
             self.measure(leaf, measured, metric, probe, found);
         }
         self.measure(leaf, within(limit(found)) & !measured, metric, probe, found);
     }
 
     #[inline(always)]
-    fn measure(&self, leaf: usize, mut mask: u64, metric: Metric, probe: &Probe, found: &mut [Neighbour]) {
+    fn measure(
+        &self,
+        leaf: usize,
+        mut mask: u64,
+        metric: Metric,
+        probe: &Probe,
+        found: &mut [Neighbour],
+    ) {
         let width = self.origin.len();
         while mask != 0 {
             let place = leaf * LEAF_ROWS + mask.trailing_zeros() as usize;
@@ -104,7 +136,10 @@ impl Leaves {
             let Some(row) = self.values.get(place * width..(place + 1) * width) else {
                 return;
             };
-            let gaps = row.iter().zip(probe.lanes).map(|(a, b)| (a - first(b)).abs());
+            let gaps = row
+                .iter()
+                .zip(probe.lanes)
+                .map(|(a, b)| (a - first(b)).abs());
             let distance = match metric {
                 Metric::Chebyshev => gaps.fold(0.0, |a, b| if a > b { a } else { b }),
                 Metric::Manhattan => gaps.sum(),

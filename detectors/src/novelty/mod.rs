@@ -16,9 +16,9 @@ mod svm;
 mod tree;
 
 pub use density::Kernel;
+pub use distance::Metric;
 pub use nearness::Pooling;
 pub use settings::{Kind, Settings};
-pub use distance::Metric;
 
 use crate::metrics::quantile;
 use fastrand::Rng;

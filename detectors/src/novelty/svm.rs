@@ -3,7 +3,9 @@
 //! It is solved a pair of rows at a time, chosen as in Fan, Chen and Lin (2005). Kernel values are
 //! computed when needed and never kept, so memory grows only with the rows.
 
-use crate::lanes::{Blocks, FAR, LANES, Lanes, decay, map_blocks, map_rows, pack, spread, squared_distance, unpack};
+use crate::lanes::{
+    Blocks, FAR, LANES, Lanes, decay, map_blocks, map_rows, pack, spread, squared_distance, unpack,
+};
 use ndarray::{ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
@@ -45,7 +47,7 @@ impl Svm {
         Self {
             gamma,
             support: Blocks::new(rows.select(Axis(0), &support).view(), 0.0),
-weights: pack(&weights, 0.0),
+            weights: pack(&weights, 0.0),
             offset: solver.offset(),
         }
     }

@@ -39,7 +39,12 @@ impl Tree {
     /// Gives each row, in every lane.
     pub fn for_each_row(&self, mut visit: impl FnMut(&[Lanes])) {
         let mut lanes = Vec::new();
-        for row in self.leaves.values.chunks(self.rows.width()).take(self.rows.count()) {
+        for row in self
+            .leaves
+            .values
+            .chunks(self.rows.width())
+            .take(self.rows.count())
+        {
             lanes.clear();
             lanes.extend(row.iter().copied().map(Lanes::splat));
             visit(&lanes);
@@ -58,13 +63,7 @@ impl Tree {
         self.search(&self.levels, 0, &self.leaves.probe(probe), found);
     }
 
-    fn search(
-        &self,
-        levels: &[Vec<Extent>],
-        node: usize,
-        probe: &Probe,
-        found: &mut [Neighbour],
-    ) {
+    fn search(&self, levels: &[Vec<Extent>], node: usize, probe: &Probe, found: &mut [Neighbour]) {
         let Some((level, below)) = levels.split_first() else {
             return self.leaves.search(node, self.metric, probe, found);
         };
@@ -132,9 +131,8 @@ impl Tree {
     /// The distance to each child's box.
     #[inline(always)]
     fn gaps(&self, level: &[Extent], node: usize, probe: &[Lanes]) -> Lanes {
-        let gap = |([least, greatest], at): (&Extent, &Lanes)| {
-            (*least - *at).fast_max(*at - *greatest)
-        };
+        let gap =
+            |([least, greatest], at): (&Extent, &Lanes)| (*least - *at).fast_max(*at - *greatest);
         let gaps = self.extents(level, node).iter().zip(probe).map(gap);
         match self.metric {
             Metric::Chebyshev => self.metric.of(gaps),
@@ -217,8 +215,8 @@ impl From<(Blocks, Metric)> for Tree {
         }
         let levels = levels.into_iter().skip(1).rev().collect();
         Self {
- leaves: Leaves::new(&rows),
-           rows,
+            leaves: Leaves::new(&rows),
+            rows,
             metric,
             levels,
         }
