@@ -1,10 +1,12 @@
 //! Detectors: models of one class of rows, which say how strange another row is.
 
 mod density;
+mod distance;
 mod ensemble;
 mod forest;
 mod gaussian;
 mod kmeans;
+mod leaves;
 mod mcd;
 mod mixture;
 mod nearness;
@@ -14,17 +16,17 @@ mod svm;
 mod tree;
 
 pub use density::Kernel;
+pub use distance::Metric;
 pub use nearness::Pooling;
 pub use settings::{Kind, Settings};
-pub use tree::Metric;
 
 use crate::metrics::quantile;
 use fastrand::Rng;
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 /// The most rows that are fitted.
-pub const MAX_ROWS: usize = tree::MAX_ROWS;
+pub const MAX_ROWS: usize = distance::MAX_ROWS;
 /// The most columns.
 pub const MAX_COLUMNS: usize = 256;
 /// No value is further from 0, so that no square overflows.
@@ -80,7 +82,10 @@ impl Detector {
             return Err(Error::Size(count, width));
         }
         check_values(rows)?;
-        let members = ensemble::fit(settings, rows.as_standard_layout().view(), seed)?;
+        // A copy in one layout, because the order of sums, and so their rounding, follows it.
+        let rows = Array2::from_shape_vec((count, width), rows.iter().copied().collect());
+        let rows = rows.map_err(|_| Error::Size(count, width))?;
+        let members = ensemble::fit(settings, rows.view(), seed)?;
         Ok(Self { width, members })
     }
 
