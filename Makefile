@@ -16,7 +16,7 @@ SYSTEM_BENCHES := $(filter-out $(LIBRARY_BENCHES),$(ONLY))
 SCRIPTS = $(shell git grep --untracked -lE '^.!.*[/ ](ba)?sh$$' -- ':!*.md')
 
 .PHONY: demo test lint test-system test-desktop bench deb tools
-.PHONY: bench-system $(LIBRARY_BENCHES:%=bench-%) agreement references measure
+.PHONY: bench-system $(LIBRARY_BENCHES:%=bench-%) agreement forest references measure
 
 demo: tools
 	cargo build -p riskd -p riskctl -p pam_riskauth
@@ -64,6 +64,11 @@ bench-detectors: measure $(PEERS_INSTALLED)
 agreement: measure $(PEERS_INSTALLED)
 	$(PEERS) -m peers.agreement $(MEASURE) $(if $(DETECTORS),--detectors $(DETECTORS)) \
 		"$(or $(DIR),$(error set DIR to a folder with a folder of recordings for each person))"
+
+forest: $(PEERS_INSTALLED)
+	cargo build -p riskctl
+	$(PEERS) -m peers.forest --riskctl=target/debug/riskctl \
+		"$(or $(DIR),$(error set DIR to a folder with a folder of entries for each person))"
 
 references: $(PEERS_INSTALLED)
 	$(PEERS) -m peers.references detectors/tests/references.json

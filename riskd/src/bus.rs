@@ -1,7 +1,7 @@
 //! `org.riskauth.Riskd1` on the system bus.
 
 use crate::caller::is_root;
-use crate::daemon::Daemon;
+use crate::daemon::{Account, Daemon};
 use crate::directory::Key;
 use crate::{logind, systemd};
 use protocol::bus::{NAME, PATH};
@@ -110,17 +110,12 @@ impl Riskd {
         #[zbus(header)] header: Header<'_>,
         user: &str,
     ) -> fdo::Result<String> {
-        let (call, account) = (
-            Call::new(bus, header).await?,
-            self.0.target(user).map_err(failed),
-        );
-        if !account
-            .as_ref()
-            .is_ok_and(|account| account.uid == call.uid)
-        {
-            self.authorize(&call, "inspect").await?;
-        }
-        json(&self.0.offline_status(&account?))
+        let call = Call::new(bus, header).await?;
+        json(
+            &self
+                .0
+                .offline_status(&self.subject(&call, user, "inspect").await?),
+        )
     }
 
     async fn lock(
@@ -129,13 +124,8 @@ impl Riskd {
         #[zbus(header)] header: Header<'_>,
         user: &str,
     ) -> fdo::Result<String> {
-        let (call, account) = (
-            Call::new(bus, header).await?,
-            self.0.target(user).map_err(failed)?,
-        );
-        if account.uid != call.uid {
-            self.authorize(&call, "lock").await?;
-        }
+        let call = Call::new(bus, header).await?;
+        let account = self.subject(&call, user, "lock").await?;
         self.0
             .lock(&account, &self.name_of(&call))
             .await
@@ -224,6 +214,20 @@ impl Riskd {
                 "this needs root, or polkit's leave for {action}"
             ))),
         }
+    }
+
+    /// Whom a call is about: the caller, or anyone if they may do `action`. Only then do they
+    /// learn whether there is such a user.
+    async fn subject(&self, call: &Call<'_>, user: &str, action: &str) -> fdo::Result<Account> {
+        let account = self.0.target(user).map_err(failed);
+        if !user.is_empty() && account.is_err()
+            || account
+                .as_ref()
+                .is_ok_and(|account| account.uid != call.uid)
+        {
+            self.authorize(call, action).await?;
+        }
+        account
     }
 
     fn name_of(&self, call: &Call<'_>) -> String {

@@ -37,14 +37,6 @@ class Container(Machine):
         self._folder = Path(tempfile.mkdtemp(prefix="riskauth-bed-", dir=image.root.parent))
         self._cgroup = _cgroup_root() / self._folder.name
 
-    def __enter__(self) -> Self:
-        try:
-            self._boot()
-        except BaseException:
-            self.__exit__()
-            raise
-        return self
-
     def __exit__(self, *_: object) -> None:
         self._cut_power()
         shutil.rmtree(self._folder)

@@ -2,6 +2,7 @@
 
 import subprocess
 from abc import ABC, abstractmethod
+from typing import Self
 
 from bed.terminal import Result, Terminal
 
@@ -9,6 +10,18 @@ from bed.terminal import Result, Terminal
 class Machine(ABC):
     def __init__(self) -> None:
         self._terminals: list[Terminal] = []
+
+    def __enter__(self) -> Self:
+        try:
+            self._boot()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    @abstractmethod
+    def __exit__(self, *_: object) -> None:
+        """Stops the machine, however far it has booted."""
 
     def attempt(self, script: str, stdin: bytes = b"") -> Result:
         """Runs a shell script as root, outside any login session."""
@@ -40,6 +53,10 @@ class Machine(ABC):
     def _close_terminals(self) -> None:
         while self._terminals:
             self._terminals.pop().close()
+
+    @abstractmethod
+    def _boot(self) -> None:
+        """Returns once commands can be run."""
 
     @abstractmethod
     def _inside(self, *command: str) -> list[str]:

@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from bed.container import HERE, Image
 from bed.machine import Machine
@@ -39,14 +39,6 @@ class Vm(Machine):
         self._qemu: subprocess.Popen[bytes] | None = None
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self._port = probe.getsockname()[1]
-
-    def __enter__(self) -> Self:
-        try:
-            self._boot()
-        except BaseException:
-            self.__exit__()
-            raise
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._hang_up()

@@ -35,7 +35,11 @@ def typist(config: pytest.Config, role: str, person: int, keys: list[int]) -> li
 
 
 def replay(desktop: Desktop, keys: bytes, name: str = "Keyboard") -> None:
-    desktop.run(f"modprobe uinput; {desktop.guest_program('typist')} '{name}'", keys)
+    program = f"modprobe uinput; {desktop.guest_program('typist')} '{name}' </root/keys.csv"
+    desktop.write("/root/keys.csv", keys)
+    # It can take longer than `run` waits.
+    with desktop.watch(program) as typing:
+        assert typing.wait() == 0
 
 
 def watch(desktop: Desktop) -> Any:

@@ -25,7 +25,6 @@ SETTLE_S = 20
 WATCH_S = 60
 
 
-
 def measure(rig: Rig) -> Iterator[Row]:
     size = _fill_profile(rig)
     yield _row("Size of a full profile", f"{size / 1e6:.2f} MB").against(
