@@ -1,7 +1,7 @@
 """The container in which every client talks to the one slapd."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -103,3 +103,33 @@ class Rig(Device):
         self, client: Client, attempts: list[tuple[str, str]], pace: Pace
     ) -> list[Login]:
         return self.time(f"/etc/bench.d {client.pam}", attempts, pace)
+
+    def time(self, stack: str, attempts: list[tuple[str, str]], pace: Pace) -> list[Login]:
+        """`stack` is a folder and a service in it."""
+        words = " ".join(f"{name} {typed}" for name, typed in attempts)
+        lines = sorted(self.run(f"timer {pace} {stack} {words}").splitlines())
+        return [Login(int(code), float(seconds)) for _, code, seconds in map(str.split, lines)]
+
+    def make_system_client(self, client: Client) -> None:
+        """Leaves only this client in nsswitch.conf and in Debian's common PAM stacks."""
+        others = " ".join(other.pam for other in CLIENTS if other != client)
+        self.run(
+            f"sed -Ei 's/^(passwd|group|shadow):.*/\\1: files {client.nss}/' /etc/nsswitch.conf\n"
+            "export DEBIAN_FRONTEND=noninteractive\n"
+            f"pam-auth-update --disable {others}; pam-auth-update --enable {client.pam}"
+        )
+
+    def time_command(self, command: str) -> float:
+        """The median of the seconds that it takes."""
+        script = f"""set -e; TIMEFORMAT=%3R
+            for _ in $(seq 21); do time {command} >/dev/null 2>&1; done 2>&1"""
+        return median(map(float, self.run("bash", script.encode()).split()))
+
+
+def in_turns(sample: Callable[[Client], list[Login]]) -> dict[Client, list[Login]]:
+    """Samples the clients round after round, so that other load falls on all alike."""
+    logins: dict[Client, list[Login]] = {client: [] for client in CLIENTS}
+    for _ in range(ROUNDS):
+        for client in CLIENTS:
+            logins[client] += sample(client)
+    return logins

@@ -17,7 +17,7 @@ def measure(rig: Rig) -> Iterator[Row]:
         command = [str(rig.simulate), "--typing", "1", str(take), str(keys)]
         rig.write(f"/root/{name}.csv", subprocess.check_output(command))
     rig.run(f"riskctl enroll --signal typing --profile {PROFILE} /root/enrolled.csv")
-    each = 1e6 * rig.time(f"riskctl replay --profile {PROFILE} /root/typed.csv") / KEYS
+    each = 1e6 * rig.time_command(f"riskctl replay --profile {PROFILE} /root/typed.csv") / KEYS
     yield Row(f"A key, in `riskctl replay` of {KEYS:,}", {RISKAUTH: f"{each:.1f} µs"}).against(
         f"{TARGET_MICROSECONDS} µs", each <= TARGET_MICROSECONDS
     )

@@ -57,7 +57,7 @@ def _fill_profile(rig: Rig) -> int:
 
 def _score(rig: Rig, seconds: int) -> float:
     rig.write("/root/probe.csv", _walk(rig, take=2, seconds=seconds))
-    return rig.time(f"riskctl score --profile {PROFILE} /root/probe.csv")
+    return rig.time_command(f"riskctl score --profile {PROFILE} /root/probe.csv")
 
 
 def _watch(rig: Rig) -> tuple[float, float]:
