@@ -14,6 +14,11 @@ pub struct Reading {
     pub surroundings: Option<Surroundings>,
 }
 
+impl Reading {
+    /// Sensors deliver apart, so their times interleave. A longer step back is a new recording.
+    pub const MAX_DISORDER_S: f64 = 1.0;
+}
+
 /// One sample of the inertial sensors, along the device's x, y and z axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Motion {

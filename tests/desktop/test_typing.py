@@ -52,7 +52,7 @@ def signal(desktop: Desktop, name: str) -> Any:
 
 def test_a_new_typist_locks_the_screen_and_no_secret_is_kept(
     greeter: Desktop, pytestconfig: pytest.Config
-):
+) -> None:
     desktop = greeter
     desktop.run("systemd-run --quiet sh -c 'busctl capture >/root/bus'")
     desktop.press("ctrl-alt-f2")

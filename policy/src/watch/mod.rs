@@ -306,7 +306,11 @@ impl Watch {
             return 0.0;
         }
         // A step back is a new recording, and takes no time.
-        let step_s = (t_s - self.last_t_s.replace(t_s).unwrap_or(t_s)).max(0.0);
+        let step_s = t_s - self.last_t_s.unwrap_or(t_s);
+        if !(-Reading::MAX_DISORDER_S..0.0).contains(&step_s) {
+            self.last_t_s = Some(t_s);
+        }
+        let step_s = step_s.max(0.0);
         self.confirm_in_s -= step_s;
         self.air.pass(step_s, self.level == Level::Low);
         self.motion.pass(step_s, self.settings.teach_for);

@@ -5,6 +5,9 @@ use signals::Reading;
 use signals::rows::{self, Row, Sampler, Template};
 use std::time::Duration;
 
+/// A longer step is time in which nothing was measured.
+const GAP_S: f64 = 60.0;
+
 #[derive(Clone, Debug, Default)]
 pub struct RowsWatch {
     pub template: Template,
@@ -18,6 +21,8 @@ pub struct RowsWatch {
     /// The time that they cover.
     elapsed_s: f64,
     state: State,
+    /// Unlike the readings' own times, it runs on from one recording to the next.
+    clock_s: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -42,21 +47,28 @@ impl RowsWatch {
         if self.state == State::Interrupted {
             return false;
         }
-        self.elapsed_s += step_s;
+        let is_gap = step_s > GAP_S.max(2.0 * settings.rows.sample_every.as_secs_f64());
+        self.elapsed_s += if is_gap { 0.0 } else { step_s };
+        self.clock_s += step_s;
         let has_lasted = |time: Duration| self.elapsed_s + 1e-6 >= time.as_secs_f64();
         let mut is_judged = false;
         if self.state == State::Judging && has_lasted(settings.rows.estimate_every) {
             is_judged = self.judge(settings);
-        } else if self.state == State::Teaching && has_lasted(settings.teach_for) {
+        } else if self.state == State::Teaching && (is_gap || has_lasted(settings.teach_for)) {
             // A blank profile goes on learning, but never across a gap.
-            let is_gap = step_s > settings.teach_for.as_secs_f64();
+
             if is_gap || self.template.count() + self.rows.len() >= Template::ENOUGH_ROWS {
                 self.keep_lesson(settings);
             }
         }
         if self.rows.len() < Template::MAX_ROWS {
-            self.rows
-                .extend(self.sampler.push(reading, settings.rows.sample_every));
+            self.rows.extend(self.sampler.push(
+                &Reading {
+                    t_s: self.clock_s,
+                    ..*reading
+                },
+                settings.rows.sample_every,
+            ));
         }
         is_judged
     }
@@ -103,10 +115,7 @@ impl RowsWatch {
             std::mem::take(&mut self.rows),
             std::mem::take(&mut self.elapsed_s),
         );
-        // What a gap cut short is too little to judge by.
-        let is_enough =
-            settings.rows.sample_every * (2 * period.len() as u32) >= settings.rows.estimate_every;
-        if !is_enough || self.learnt() < 1.0 {
+        if self.learnt() < 1.0 {
             return false;
         }
         if *self.template.detectors() != settings.rows.detector {

@@ -19,7 +19,7 @@ mod stored;
 mod typing;
 
 use signals::Profile;
-use signals::recording::{holds_entries, holds_keys};
+use signals::recording::{Reader, holds_entries, holds_keys};
 use std::fs::File;
 use std::path::Path;
 
@@ -59,7 +59,8 @@ impl Signal {
             [] | [_] => among,
             _ if holds(holds_entries) => &[Self::Password, Self::Typing],
             _ if holds(holds_keys) => &[Self::Typing, Self::Password],
-            _ => &[Self::Motion, Self::Rows],
+            _ if holds(holds_motion) => &[Self::Motion, Self::Rows],
+            _ => &[Self::Rows, Self::Motion],
         };
         let known = suited.iter().find(|signal| among.contains(signal));
         known.or(among.first()).copied().unwrap_or(Self::Motion)
@@ -77,6 +78,10 @@ impl Signal {
             .filter_map(|(signal, is_learnt)| is_learnt.then_some(signal))
             .collect()
     }
+}
+
+fn holds_motion(file: File) -> bool {
+    Reader::for_motion(file).is_ok_and(|reader| reader.take(100).all(|reading| reading.is_ok()))
 }
 
 pub fn run(command: Command) -> anyhow::Result<()> {

@@ -2,13 +2,14 @@
 
 use super::playback::Playback;
 use super::stored::{self, Models};
-use super::{Signal, html, keys, motion, plot, recording};
+use super::{Signal, html, keys, motion, plot, recording, rows};
 use crate::terminal::{print_json, say, warn};
 use anyhow::Context;
 use policy::Config;
 use protocol::{Level, Reason};
 use riskd::disk;
 use signals::Profile;
+use signals::rows::{Template, sample};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -39,17 +40,19 @@ struct Change {
 }
 
 impl Options {
-    fn config(&self, profile: &Profile) -> anyhow::Result<Config> {
+    fn config(&self, profile: &Profile, signals: &[Signal]) -> anyhow::Result<Config> {
         if let Some(path) = &self.config {
             let text = disk::read(path, Config::MAX_LEN)?;
             let text = text.with_context(|| format!("{} does not exist", path.display()))?;
             return Config::parse(&String::from_utf8_lossy(&text))
                 .with_context(|| path.display().to_string());
         }
-        if Signal::learnt(profile) != [Signal::Rows] {
+        if signals.iter().any(|signal| *signal != Signal::Rows) {
             return Ok(Config::default());
         }
-        warn("the profile holds only rows, so it is played under the paper's preset");
+        warn(
+            "only the rows signal can judge these files, so they are played under the paper's preset",
+        );
         let mut config = Config::parse("preset = 'paper'")?;
         config.rows.detector = profile.rows.detectors().clone();
         Ok(config)
@@ -58,16 +61,16 @@ impl Options {
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
     let (profile, population) = options.models.load()?;
-    let config = options.config(&profile)?;
-    let (learnt, judges_motion) = (
-        Signal::learnt(&profile),
-        config.signals.contains(&protocol::Signal::Motion),
-    );
+    let learnt = Signal::learnt(&profile);
     let signals: Vec<_> = options
         .files
         .iter()
         .map(|path| Signal::of(path, &learnt))
         .collect();
+    let config = options.config(&profile, &signals)?;
+    let [judges_motion, judges_rows] = [protocol::Signal::Motion, protocol::Signal::Rows]
+        .map(|signal| config.signals.contains(&signal));
+    let template = profile.rows.clone();
     if judges_motion && signals.contains(&Signal::Motion) {
         motion::judge(&profile.motion, Arc::clone(&population));
     }
@@ -76,13 +79,33 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
         let name = path.to_string_lossy();
         match signal {
             Signal::Motion | Signal::Rows => {
-                playback.play(&name, &recording::readings(path, judges_motion)?)
+                let readings = recording::readings(path, judges_motion)?;
+                if judges_rows && !judges_motion {
+                    rows::margins(
+                        &template,
+                        &sample(readings.iter().copied(), config.rows.sample_every),
+                        path,
+                    )?;
+                }
+                playback.play(&name, &readings)
             }
             Signal::Password => playback.give(&name, &keys::entries(path)?),
             Signal::Typing => playback.type_in(&name, &keys::all(path)?),
         }
     }
     let timeline = playback.timeline;
+    if judges_rows
+        && (template.count() < Template::ENOUGH_ROWS
+            || timeline.end_s <= config.rows.estimate_every.as_secs_f64())
+    {
+        let (rows, period) = (
+            Template::ENOUGH_ROWS,
+            humantime::format_duration(config.rows.estimate_every),
+        );
+        warn(&format!(
+            "no rows were judged: that takes a profile of {rows} rows, and over {period} of readings"
+        ));
+    }
     if let Some(path) = &options.plot {
         let page = html::page("Replay", &(plot::legend() + &plot::timeline(&timeline)));
         stored::write(path, page.as_bytes(), stored::PUBLIC)?;

@@ -50,13 +50,14 @@ pub fn enroll(
     sampling: &Sampling,
 ) -> anyhow::Result<String> {
     let rows = progress::map("Reading", files, |path| sampling.read(path));
-    let rows = rows
-        .into_iter()
-        .collect::<anyhow::Result<Vec<_>>>()?
-        .concat();
+    let by_file = rows.into_iter().collect::<anyhow::Result<Vec<_>>>()?;
+    let rows = by_file.concat();
     let detectors = detectors.unwrap_or(template.detectors()).clone();
     let learnt = template.learn(&rows, &detectors);
     learnt.context("the recordings and the profile have no column in common")?;
+    for (path, rows) in files.iter().zip(&by_file) {
+        margins(template, rows, path)?;
+    }
     if template.count() < Template::ENOUGH_ROWS {
         say!(
             "A device acts on a profile of {} rows or more.",
@@ -68,12 +69,16 @@ pub fn enroll(
 
 /// The median margin, which is negative when most rows are suspicious.
 pub fn score(template: &Template, path: &Path, sampling: &Sampling) -> anyhow::Result<f64> {
-    let margins = template.margins(&sampling.read(path)?);
-    let median = margins.and_then(|mut margins| quantile(&mut margins, 0.5));
-    median.with_context(|| {
+    let mut margins = margins(template, &sampling.read(path)?, path)?;
+    Ok(quantile(&mut margins, 0.5).unwrap_or_default())
+}
+
+pub fn margins(template: &Template, rows: &[Row], path: &Path) -> anyhow::Result<Vec<f64>> {
+    let cause = || {
         format!(
             "{}: it has no column in common with the profile",
             path.display()
         )
-    })
+    };
+    template.margins(rows).with_context(cause)
 }

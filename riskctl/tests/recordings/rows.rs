@@ -51,6 +51,37 @@ fn a_replay_follows_the_papers_preset_or_a_given_configuration() {
 }
 
 #[test]
+fn a_slow_log_with_angles_to_360_and_a_spreadsheets_dates_is_judged_like_any_other() {
+    let desk = desk();
+    desk.run("enroll --signal rows --profile p set/1/0.csv");
+    for (person, alarms) in [(1, 0), (2, 2)] {
+        let rows = simulated::seated(person, 2)
+            .step_by(500)
+            .take(30)
+            .map(|reading| {
+                let [a, b, c] = reading
+                    .motion
+                    .unwrap()
+                    .orientation_deg
+                    .unwrap()
+                    .map(|angle| angle.rem_euclid(360.0));
+                format!("{},{a},{b},{c}\n", 45_000.0 + reading.t_s / 86_400.0)
+            });
+        fs::write(
+            desk.path("log.csv"),
+            format!("time,roll,pitch,yaw\n{}", rows.collect::<String>()),
+        )
+        .unwrap();
+        assert_eq!(
+            desk.run("replay --profile p --json log.csv")
+                .matches("high")
+                .count(),
+            alarms
+        );
+    }
+}
+
+#[test]
 fn both_protocols_give_every_column_of_the_papers_table() {
     let report = desk().run("evaluate --signal rows set --detector bgmm --detector knn+lof --json");
     let figures = &serde_json::from_str::<Value>(&report).unwrap()["figures"];

@@ -10,6 +10,8 @@ use std::ops::RangeInclusive;
 const TICKS_A_SECOND: [f64; 4] = [1.0, 1e3, 1e6, 1e9];
 /// Unix time from 2001 to 2096.
 const EPOCH_S: RangeInclusive<f64> = 1e9..=4e9;
+/// A spreadsheet's count of days, from 1982 to 2091.
+const SERIAL_DAYS: RangeInclusive<f64> = 30_000.0..=70_000.0;
 /// From 500 Hz to 5 Hz, so that a rate just too slow is still named as the cause.
 const MOTION_STEP_S: RangeInclusive<f64> = 0.002..=0.2;
 /// The median size of the acceleration, from lying still to running.
@@ -54,10 +56,13 @@ pub struct Units {
 impl Units {
     /// `first` are a recording's first readings, as written.
     pub fn settle(unstated: Unstated, first: &[Reading]) -> Self {
+        // Rows without motion set the pace only where there are no others.
+        let has_motion = first.iter().any(|each| each.motion.is_some());
         let timed = first
             .iter()
-            .filter_map(|each| Some((each.t_s, each.motion?)));
-        let (times, motions): (Vec<_>, Vec<_>) = timed.unzip();
+            .filter(|each| each.motion.is_some() == has_motion);
+        let times: Vec<_> = timed.map(|each| each.t_s).collect();
+        let motions: Vec<_> = first.iter().filter_map(|each| each.motion).collect();
         let accel = finite(motions.iter().map(|motion| motion.accel_g));
         let gyro = finite(motions.iter().map(|motion| motion.gyro_rads));
         let steps = times.iter().zip(times.iter().skip(1)).map(|(a, b)| b - a);
@@ -121,6 +126,9 @@ fn per_second(start: f64, step: f64, accel_g: ArrayView2<f64>) -> Option<f64> {
         let mut units = TICKS_A_SECOND.into_iter();
         units.find(|unit| range.contains(&(ticks / unit)))
     };
+    if SERIAL_DAYS.contains(&start) && step < *MOTION_STEP_S.start() {
+        return Some(1.0 / 86_400.0);
+    }
     // A counter of small ticks can be as large as Unix time, but then its steps are long.
     let epoch = giving(EPOCH_S, start).filter(|unit| step.is_nan() || step / unit < 1e3);
     // Steps of 10 may be 100 Hz in milliseconds, or a slow log in seconds.

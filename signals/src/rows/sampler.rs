@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
 const WIDTH: usize = 6;
-/// The sensors deliver apart, so their times interleave. A longer step back is a new recording.
-const MAX_STEP_BACK_S: f64 = 5.0;
+
 /// An older value is from a sensor that has stopped.
 const MAX_AGE_S: f64 = 10.0;
 /// Allows for rounded times.
@@ -83,14 +82,14 @@ impl Sampler {
         );
         if self
             .last_s
-            .is_some_and(|last_s| t_s < last_s - MAX_STEP_BACK_S)
+            .is_some_and(|last_s| t_s < last_s - Reading::MAX_DISORDER_S)
         {
             *self = Self::default();
         }
         let angles = reading.motion.and_then(|motion| motion.orientation_deg);
         let air = reading.surroundings.unwrap_or_default();
         let values = angles
-            .map_or([None; 3], |angles| angles.map(Some))
+            .map_or([None; 3], |angles| angles.map(|angle| Some(signed(angle))))
             .into_iter();
         let values = values.chain([air.pressure_hpa, air.humidity_pct, air.temperature_c]);
         for (latest, value) in self.latest.iter_mut().zip(values) {
@@ -108,6 +107,15 @@ impl Sampler {
         }
         self.last_s = Some(if t_s < due_s + period_s { due_s } else { t_s });
         Some(row)
+    }
+}
+
+/// Some loggers count angles from 0 to 360, and others from -180 to 180.
+fn signed(degrees: f32) -> f32 {
+    if degrees > 180.0 {
+        degrees - 360.0
+    } else {
+        degrees
     }
 }
 

@@ -41,6 +41,10 @@ pub fn paper(detectors: &Detectors, owner: usize, subjects: &[Subject]) -> anyho
     let range = classes.concat();
     let [normal, abnormal] = &classes;
     let columns = Columns::of(normal).and(Columns::of(abnormal));
+    ensure!(
+        columns.count() > 0,
+        "two people's recordings have no column in common"
+    );
     let expects_outliers = detectors.kinds().iter().all(|kind| kind.expects_outliers());
     let test = |settings: &[Settings], [normal, abnormal]: &Classes, tested: &Classes| {
         // A tenth of what an outlier detector is fitted on is abnormal, as Table 1 tells it.
