@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod motion;
+mod password_protocols;
 mod rows;
 
 use serde_json::Value;
