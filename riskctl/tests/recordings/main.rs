@@ -3,6 +3,7 @@
 
 mod keys;
 mod motion;
+mod password_protocols;
 mod rows;
 
 use serde_json::Value;
