@@ -282,7 +282,7 @@ impl Watch {
     /// Movement has shown the owner after a strange password, so their hands are learnt anew.
     fn vouch(&mut self) {
         self.password.vouch();
-        self.typing.password_verified(false);
+        self.typing.password_verified(true);
         self.clear(Signal::Typing);
     }
 

@@ -5,11 +5,13 @@ use signals::motion::Day;
 use signals::password::{Entry, Template};
 
 /// An entry with less evidence than this is strange.
-const STRANGE: f64 = -2.0;
+const STRANGE: f64 = 0.0;
+/// One with this much lifts a doubt.
+const FAMILIAR: f64 = 2.0;
 /// No entry counts for more, so that one is never a vote for a hold.
-const MOST_AGAINST: f64 = -6.0;
+const MOST_AGAINST: f64 = -4.0;
 /// An entry is rare, and independent of the last, so it weighs as much as many windows of motion.
-const WEIGHT: f64 = 7.0;
+const WEIGHT: f64 = 12.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct PasswordWatch {
@@ -50,7 +52,7 @@ impl PasswordWatch {
                 }
             }
             // Only the owner's own rhythm lifts a doubt: not another keyboard, nor a muddle.
-            evidence if self.is_in_doubt() && evidence.is_none_or(|evidence| evidence <= 0.0) => {}
+            evidence if self.is_in_doubt() && evidence.is_none_or(|evidence| evidence < FAMILIAR) => {}
             _ => {
                 self.template.learn(entry);
                 self.acquit();

@@ -95,7 +95,7 @@ pub fn evaluate(options: &super::Options, passwords: &Path) -> anyhow::Result<Re
         fitting,
         format!(
             "The password is learnt from {ENROLLED} entries. On each later day the owner gives it \
-             {A_DAY} times, spread over their test recordings, and at every challenge."
+             {A_DAY} times, plays their test recordings, and gives it at every challenge."
         ),
         "Each morning, a copy of the device goes to each thief, who logs in, carries it for five \
          minutes, and answers every challenge with their own entries of that day."
@@ -149,10 +149,9 @@ fn run(
                 .for_each(|entry| device.password(entry));
             outcome.entries += 1;
         };
-        for (index, test) in owner.tests.iter().enumerate() {
-            if index * A_DAY % owner.tests.len() < A_DAY {
-                give(&mut device);
-            }
+        // All at once, or the stretches that they teach would cover the whole day.
+        (0..A_DAY).for_each(|_| give(&mut device));
+        for test in &owner.tests {
             for reading in *test {
                 if let Some(decision) = device.reading(reading) {
                     alarms.push(decision.level);
