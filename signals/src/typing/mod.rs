@@ -1,7 +1,18 @@
-//! PLACEHOLDER
+//! The `typing` signal: who is at the keyboard, from sums of timings that have no order.
+//!
+//! A [`Collector`] turns keys into [`Sums`], a [`Template`] learns them, and a [`Judge`] weighs them
+//! against the [`Population`]. `docs/typing.md` has the model.
 
-use serde::{Deserialize, Serialize};
+mod fit;
+mod judge;
+mod population;
+mod sums;
+mod template;
+mod timing;
 
-/// What the `typing` signal has learnt of one person.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Template(pub u32);
+pub use fit::{FitError, Log};
+pub use judge::Judge;
+pub use population::Population;
+pub use sums::{BLOCK_KEYS, Collector, Sums, WINDOW_BLOCKS};
+pub use template::Template;
+pub use timing::Timing;
