@@ -1,7 +1,7 @@
 //! `riskctl fit`.
 
 use super::recording::Recording;
-use super::{Signal, dataset, stored};
+use super::{Signal, dataset, stored, typing};
 use crate::terminal::say;
 use std::path::PathBuf;
 
@@ -13,19 +13,21 @@ pub struct Options {
     /// Where to write the model
     #[arg(long, value_name = "FILE")]
     output: PathBuf,
-    /// Holds PERSON/RECORDING.csv
+    /// Holds PERSON/RECORDING.csv; for typing, a file of user,log,key1,key2,values_ms
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 }
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
-    anyhow::ensure!(
-        options.signal == Signal::Motion,
-        "that signal has no population model"
-    );
-    let people = dataset::read(&options.folder, &[], Recording::read)?;
-    let bytes = dataset::fit(&people)?.to_bytes();
+    let (people, bytes) = match options.signal {
+        Signal::Motion => {
+            let people = dataset::read(&options.folder, &[], Recording::read)?;
+            (people.len(), dataset::fit(&people)?.to_bytes())
+        }
+        Signal::Typing => typing::fit(&options.folder)?,
+        _ => anyhow::bail!("that signal has no population model"),
+    };
     stored::write(&options.output, &bytes, stored::PUBLIC)?;
-    let (people, size, path) = (people.len(), bytes.len(), options.output.display());
+    let (size, path) = (bytes.len(), options.output.display());
     say!("Fitted {people} people, and wrote {size} bytes to {path}.")
 }

@@ -42,9 +42,10 @@ pub fn run(
         Signal::Password => progress::map("Scoring", files, |path| {
             password::score(&profile.password, path)
         }),
-        Signal::Typing => progress::map("Scoring", files, |path| {
-            typing::score(&profile.typing, path)
-        }),
+        Signal::Typing => {
+            let judge = typing::judge(&profile.typing);
+            progress::map("Scoring", files, |path| typing::score(&judge, path))
+        }
         Signal::Rows => progress::map("Scoring", files, |path| {
             rows::score(&profile.rows, path, sampling)
         }),
