@@ -52,7 +52,8 @@ impl PasswordWatch {
                 }
             }
             // Only the owner's own rhythm lifts a doubt: not another keyboard, nor a muddle.
-            evidence if self.is_in_doubt() && evidence.is_none_or(|evidence| evidence < FAMILIAR) => {}
+            evidence
+                if self.is_in_doubt() && evidence.is_none_or(|evidence| evidence < FAMILIAR) => {}
             _ => {
                 self.template.learn(entry);
                 self.acquit();

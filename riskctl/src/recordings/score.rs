@@ -35,7 +35,7 @@ pub fn run(
         signal.is_none_or(|signal| learnt.contains(&signal)),
         "the profile has learnt nothing of that signal; `riskctl enroll` teaches it"
     );
-    let judge = OnceLock::new();
+    let (judge, typist) = (OnceLock::new(), OnceLock::new());
     let scores = progress::map("Scoring", files, |path| {
         match signal.unwrap_or_else(|| Signal::of(path, &learnt)) {
             Signal::Motion => motion::score(
@@ -43,7 +43,9 @@ pub fn run(
                 path,
             ),
             Signal::Password => password::score(&profile.password, path),
-            Signal::Typing => typing::score(&profile.typing, path),
+            Signal::Typing => {
+                typing::score(typist.get_or_init(|| typing::judge(&profile.typing)), path)
+            }
             Signal::Rows => rows::score(&profile.rows, path, sampling),
         }
     });
