@@ -242,8 +242,8 @@ fn years_of_one_activity_neither_grow_a_profile_nor_crowd_out_a_rare_one() {
 
 #[test]
 fn sections_may_be_unknown_or_absent() {
-    let only_typing = b"riskauth profile\n\x01\x01\x06typing\x02ab";
-    assert_eq!(Profile::from_bytes(only_typing), Ok(Profile::default()));
+    let only_future = b"riskauth profile\n\x01\x01\x06future\x02ab";
+    assert_eq!(Profile::from_bytes(only_future), Ok(Profile::default()));
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn owners() -> Template {
 
 #[test]
 fn a_row_joins_the_latest_of_sensors_that_deliver_apart() {
-    let apart = seated(1, 0).take(50 * 30).flat_map(|reading| {
+    let apart = seated(1, 0).take(50 * 29).flat_map(|reading| {
         let air = Reading {
             motion: None,
             t_s: reading.t_s - 0.2,

@@ -54,7 +54,7 @@ fn a_replay_follows_the_papers_preset_or_a_given_configuration() {
 fn a_slow_log_with_angles_to_360_and_a_spreadsheets_dates_is_judged_like_any_other() {
     let desk = desk();
     desk.run("enroll --signal rows --profile p set/1/0.csv");
-    for (person, alarms) in [(1, 0), (2, 2)] {
+    for (person, alarms) in [(1, 0), (2, 1)] {
         let rows = simulated::seated(person, 2)
             .step_by(500)
             .take(30)

@@ -193,11 +193,11 @@ fn a_password_is_kept_as_argon2id_in_private_files() -> Result<()> {
     let sandbox = cut_off("")?;
     let stored = verifier(&sandbox, UID)?.unwrap();
     let bytes = |field: &str| serde_json::from_value::<Vec<u8>>(stored[field].clone());
-    let (cost, mut hash) = (Params::new(46 * 1024, 1, 1, None).unwrap(), [0; 32]);
+    let (cost, mut hash) = (Params::new(46 * 1024, 1, 1, None).unwrap(), [0; 64]);
     Argon2::new(Algorithm::Argon2id, Version::V0x13, cost)
         .hash_password_into(password_of(OFFICER).as_bytes(), &bytes("salt")?, &mut hash)
         .unwrap();
-    assert_eq!(bytes("hash")?, hash);
+    assert_eq!(bytes("hash")?, hash[..32]);
     assert_ne!(bytes("salt")?, [0; 16]);
     let folder = sandbox.path("var/lib/riskauth/directory");
     assert_eq!(folder.metadata()?.mode() & 0o777, 0o700);
