@@ -174,6 +174,9 @@ impl Watch {
         if self.is_on(Signal::Password) {
             self.password.entry(entry);
         }
+        if self.password.is_in_doubt() {
+            self.stop_learning();
+        }
     }
 
     /// The password was given on the device: clears the risk and starts a teaching stretch.
@@ -183,11 +186,11 @@ impl Watch {
         if std::mem::take(&mut self.is_released) {
             self.password.vouch();
         }
+        if self.password.is_in_doubt() {
+            return self.keep_doubting();
+        }
         // An owner who ran for a bus has not changed how they move.
         let challenged = self.level > Level::Low && !self.is_snatched;
-        if self.password.is_in_doubt() {
-            return self.distrust(challenged);
-        }
         self.motion
             .password_verified(challenged && !self.motion.tally.is_clear());
         self.typing
@@ -263,15 +266,23 @@ impl Watch {
         self.update_profile().then_some(self.profile)
     }
 
-    /// Nothing is learnt from whoever gave this password, and the device does not lock again at once.
-    fn distrust(&mut self, challenged: bool) {
+    fn stop_learning(&mut self) {
         self.motion.distrust();
         self.typing.distrust();
         self.rows.held();
-        // Until the rhythm votes for a hold, the way on is another challenge.
+    }
+
+    /// Nothing is learnt from whoever gave this password, and the device does not lock again at once.
+    fn keep_doubting(&mut self) {
+        self.stop_learning();
+        // Until one more vote would be a hold, the way on is another challenge.
         let is_vote = self.password.tally.risk() >= self.settings.high;
-        let kept = if is_vote { self.settings.medium } else { 0.0 };
-        if challenged {
+        let kept = if is_vote && self.settings.signals_to_hold <= 2 {
+            self.settings.medium
+        } else {
+            0.0
+        };
+        if self.level > Level::Low {
             self.motion.tally.lower_to(kept);
             self.typing.tally.lower_to(kept);
         }

@@ -43,21 +43,21 @@ impl PasswordWatch {
             return;
         }
         self.has_news = true;
-        match self.template.weigh(entry) {
-            Some(evidence) if evidence < STRANGE => {
-                self.tally.add_event(WEIGHT * evidence.max(MOST_AGAINST));
-                self.strange = Some(entry.clone());
-                if self.template.put_on_trial(entry, self.today) {
-                    self.vouch();
-                }
-            }
-            // Only the owner's own rhythm lifts a doubt: not another keyboard, nor a muddle.
-            evidence
-                if self.is_in_doubt() && evidence.is_none_or(|evidence| evidence < FAMILIAR) => {}
-            _ => {
-                self.template.learn(entry);
-                self.acquit();
-            }
+        let evidence = self.template.weigh(entry);
+        // Only the owner's own rhythm lifts a doubt: not another keyboard, nor a muddle.
+        let is_doubted = match self.is_in_doubt() {
+            true => evidence.is_none_or(|evidence| evidence < FAMILIAR),
+            false => evidence.is_some_and(|evidence| evidence < STRANGE),
+        };
+        if !is_doubted {
+            self.template.learn(entry);
+            return self.acquit();
+        }
+        self.tally
+            .add_event(WEIGHT * evidence.unwrap_or_default().max(MOST_AGAINST));
+        self.strange = Some(entry.clone());
+        if self.template.put_on_trial(entry, self.today) {
+            self.vouch();
         }
     }
 

@@ -37,6 +37,7 @@ impl Daemon {
         let entry = entry(strokes).or(seen).filter(Entry::is_typed);
         let entry = entry.filter(|_| account.uid != 0 && signals.contains(&Signal::Password));
         let (uid, watcher) = (account.uid, self.watcher.clone());
+        watcher.send(Command::PasswordComing(uid));
         let tell = move |typed| watcher.send(Command::Password(uid, Password { typed, is_proof }));
         let Some(entry) = entry else {
             return tell(None);

@@ -93,18 +93,20 @@ impl Presses {
     pub fn take_entry(&mut self, characters: usize, now: Duration) -> Option<Entry> {
         let is_fresh = now.saturating_sub(self.last_press) <= FRESH;
         // The person may have typed on since their Enter.
+        let has_gone_on = self.recent.back().is_some_and(|last| !last.ends_field);
         let fields = self
             .recent
             .make_contiguous()
             .split_inclusive(|press| press.ends_field);
         let entry = fields
             .rev()
-            .take(2)
+            .take(1 + usize::from(has_gone_on))
             .find_map(|field| entry(field, characters));
         self.recent.drain(..self.recent.len() - self.open);
         self.recent
             .iter_mut()
             .for_each(|press| press.is_secret = true);
+        self.secret = (0, 0);
         entry.filter(|_| is_fresh)
     }
 }
@@ -212,7 +214,7 @@ mod tests {
             ("h i ~ p w d", true),
             ("p ~ w d enter", true),
             ("n o t e s enter", false),
-            ("leftctrl v enter", false),
+            ("c m d enter leftctrl v enter", false),
         ] {
             let mut presses = Presses::default();
             type_in(&mut presses, keys);

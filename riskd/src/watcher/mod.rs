@@ -34,6 +34,8 @@ pub enum Command {
     Pause,
     /// The last user has gone.
     Leave,
+    /// The right password was given. What is known of it follows, once it has been hashed.
+    PasswordComing(Uid),
     Password(Uid, Password),
     Typed(keyboards::Event),
     NoKeyboards,
@@ -84,6 +86,8 @@ struct Worker {
     wants_readings: bool,
     /// It teaches a session that starts soon.
     last_password: Option<(Uid, Instant, Password)>,
+    /// Whose passwords are on their way, and have not been overtaken by a lock.
+    awaited: Vec<Uid>,
     /// Whose hold was lifted while they were not being watched, and by which decision.
     released: BTreeMap<Uid, Decision>,
     /// When the password was given, until readings follow it.
@@ -112,6 +116,7 @@ impl Watcher {
             present: false,
             wants_readings: false,
             last_password: None,
+            awaited: Vec::new(),
             released: BTreeMap::new(),
             silent_since_password: None,
             recovered: None,
@@ -159,7 +164,13 @@ impl Worker {
             }
             Command::Pause => self.present = false,
             Command::Leave => self.leave(),
-            Command::Password(uid, password) => self.password(uid, password),
+            Command::PasswordComing(uid) => self.awaited.push(uid),
+            Command::Password(uid, password) => {
+                if let Some(at) = self.awaited.iter().position(|who| *who == uid) {
+                    self.awaited.swap_remove(at);
+                    self.password(uid, password);
+                }
+            }
             Command::Typed(keyboards::Event::Keys(keys)) => {
                 self.judge(|watch| keys.into_iter().filter_map(|key| watch.key(key)).collect())
             }
@@ -167,6 +178,7 @@ impl Worker {
             Command::NoKeyboards => drop(self.snapshot.lock().sensors.remove("keyboard")),
             Command::Decided(uid, decision) => self.decided(uid, decision),
             Command::Forget(uid) => {
+                self.awaited.retain(|who| *who != uid);
                 self.watch.take_if(|watched| watched.uid == uid);
                 self.last_password.take_if(|(who, ..)| *who == uid);
                 Store::new(uid, &self.paths, &self.disk).erase();
@@ -220,6 +232,8 @@ impl Worker {
     }
 
     fn decided(&mut self, uid: Uid, decision: Decision) {
+        self.awaited
+            .retain(|who| *who != uid || decision.level == Level::Low);
         if let Some(watched) = self.watched(uid) {
             return watched.watch.decided(decision);
         }

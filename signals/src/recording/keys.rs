@@ -44,7 +44,7 @@ pub fn read_keys(input: impl io::Read) -> Result<Vec<Keystroke>, Error> {
 /// The entries of a recording, in its order. Without an `entry` column it is one entry.
 pub fn read_entries(input: impl io::Read) -> Result<Vec<Vec<Keystroke>>, Error> {
     let (mut entries, mut places) = (Vec::<Vec<Keystroke>>::new(), HashMap::new());
-    let (mut holds, mut strangers) = (Vec::new(), Vec::new());
+    let mut holds = Vec::new();
     read_table(
         input,
         COLUMNS,
@@ -54,10 +54,7 @@ pub fn read_entries(input: impl io::Read) -> Result<Vec<Vec<Keystroke>>, Error> 
                 return Err(Fault::Other("the key is released before it is pressed"));
             }
             let touch = touch([x, y, area, pressure])?;
-            let key = Key::named(name).unwrap_or_else(|| {
-                strangers.push(name.to_owned());
-                Key::UNKNOWN
-            });
+            let key = Key::named(name).ok_or_else(|| Fault::KeyName(name.into()))?;
             holds.push(up_ms - down_ms);
             let place = places.entry(entry.text.to_owned()).or_insert(entries.len());
             let own = entries.get(*place).and_then(|strokes| strokes.last());
@@ -78,12 +75,6 @@ pub fn read_entries(input: impl io::Read) -> Result<Vec<Vec<Keystroke>>, Error> 
             Ok(())
         },
     )?;
-    if let Some(name) = strangers
-        .pop()
-        .filter(|_| 10 * strangers.len() > holds.len())
-    {
-        return Err(Error::KeyNames(name));
-    }
     match quantile(&mut holds, 0.5) {
         None => return Err(Error::NoRows),
         Some(hold_ms) if !HOLD_MS.contains(&hold_ms) => return Err(Error::HoldUnit(hold_ms)),

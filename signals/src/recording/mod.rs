@@ -41,9 +41,6 @@ pub enum Error {
     /// There is a header and nothing else.
     #[error("there are no rows below the header")]
     NoRows,
-    /// Many keys have names like this one.
-    #[error("keys need Linux's names, such as a, space and leftshift; {0:?} is none")]
-    KeyNames(String),
     /// The usual hold of a key is this long.
     #[error("keys are held for about {0} ms; give down_ms and up_ms in milliseconds")]
     HoldUnit(f64),
@@ -75,6 +72,9 @@ pub enum Fault {
     /// The row is wider than the header.
     #[error("more values than the header has columns; with decimal commas, separate by semicolons")]
     TooManyValues,
+    /// No key has this name.
+    #[error("keys need Linux's names, such as a, space, leftshift and unknown; {0:?} is none")]
+    KeyName(String),
     /// It is beyond [`table::MAX_ROWS`].
     #[error("more than {} rows", table::MAX_ROWS)]
     TooManyRows,

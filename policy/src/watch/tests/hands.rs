@@ -121,3 +121,20 @@ fn another_keyboard_neither_is_judged_nor_lifts_a_doubt() {
     watch.password_verified();
     assert!(watch.risk() > 0.0);
 }
+
+#[test]
+fn a_snatcher_who_knows_the_password_is_challenged_again() {
+    let mut watch = knowing();
+    assert!(play(&mut watch, snatch(0), 3).contains(&Finding::Medium(Reason::Snatch)));
+    give(&mut watch, 2, 0);
+    assert_eq!(play(&mut watch, other(), 12), [MEDIUM]);
+}
+
+#[test]
+fn the_owners_earlier_walk_does_not_vouch_for_a_strange_sudo() {
+    let mut watch = knowing();
+    play(&mut watch, owner(), 60);
+    watch.password_typed(&entry(2, 0));
+    play(&mut watch, rest(0), 10);
+    assert!(watch.risk() > 0.0);
+}
