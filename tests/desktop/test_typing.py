@@ -68,9 +68,8 @@ def test_a_new_typist_locks_the_screen_and_no_secret_is_kept(
     before = watch(desktop)["readings"]
     replay(desktop, recording(f"{SECRET}\n"))
     assert watch(desktop)["readings"] == before, "keys at a prompt were scored"
-    desktop.await_console("try again")
-    desktop.press("ctrl-c")
-    desktop.type("\nwc\n")
+    desktop.await_console("incorrect password")
+    desktop.type("wc\n")
 
     before = watch(desktop)["readings"]
     replay(desktop, recording("a" * 40), "Barcode Scanner")
