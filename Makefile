@@ -11,7 +11,7 @@ PEERS_INSTALLED := $(if $(filter $(PEERS_VENV)/%,$(PEERS_PYTHON)),$(PEERS_VENV)/
 PEERS := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 PYTHONPATH=tests $(PEERS_PYTHON)
 MEASURE := --measure=target/release/examples/measure
 # Each has a target bench-NAME, and needs neither the package nor a container.
-LIBRARY_BENCHES := detectors
+LIBRARY_BENCHES := detectors access
 SYSTEM_BENCHES := $(filter-out $(LIBRARY_BENCHES),$(ONLY))
 SCRIPTS = $(shell git grep --untracked -lE '^.!.*[/ ](ba)?sh$$' -- ':!*.md')
 
@@ -60,6 +60,11 @@ bench-system: deb $(VENV)/installed
 bench-detectors: measure $(PEERS_INSTALLED)
 	$(PEERS) -m peers.speed $(MEASURE) $(if $(DETECTORS),--detectors $(DETECTORS)) \
 		$(if $(SIZES),--sizes $(SIZES))
+
+bench-access:
+	cargo build --release -p policy --example decide -p riskctl --bin riskctl
+	PYTHONPATH=tests python3 -m bench.access --decide=target/release/examples/decide \
+		--riskctl=target/release/riskctl
 
 agreement: measure $(PEERS_INSTALLED)
 	$(PEERS) -m peers.agreement $(MEASURE) $(if $(DETECTORS),--detectors $(DETECTORS)) \

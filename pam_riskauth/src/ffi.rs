@@ -12,6 +12,7 @@ use zeroize::Zeroize;
 pub const PRELIM_CHECK: c_int = 0x4000;
 
 const PROMPT_ECHO_OFF: c_int = 1;
+const PROMPT_ECHO_ON: c_int = 2;
 
 /// A text item of the transaction.
 #[derive(Clone, Copy)]
@@ -66,17 +67,18 @@ pub fn show(pam: &Pam, style: Style, message: &str) {
 
 /// Asks for a password without storing it in the transaction.
 pub fn ask_secret(pam: &Pam, prompt: &CStr) -> PamResult<Secret> {
+    ask(pam, PROMPT_ECHO_OFF, prompt)
+}
+
+/// Asks for something that may be seen.
+pub fn ask_text(pam: &Pam, prompt: &CStr) -> PamResult<String> {
+    Ok(String::from_utf8_lossy(ask(pam, PROMPT_ECHO_ON, prompt)?.expose()).into())
+}
+
+fn ask(pam: &Pam, style: c_int, prompt: &CStr) -> PamResult<Secret> {
     let (mut reply, format) = (ptr::null_mut(), c"%s".as_ptr());
     // SAFETY: the handle is live, "%s" takes the one string, and `reply` is writable.
-    let code = unsafe {
-        pam_prompt(
-            handle(pam),
-            PROMPT_ECHO_OFF,
-            &mut reply,
-            format,
-            prompt.as_ptr(),
-        )
-    };
+    let code = unsafe { pam_prompt(handle(pam), style, &mut reply, format, prompt.as_ptr()) };
     if reply.is_null() {
         return Err(PamError::CONV_ERR);
     }

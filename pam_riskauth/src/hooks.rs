@@ -5,7 +5,7 @@ use crate::ffi::{self, Item, Style};
 use crate::transaction::{BRIEFLY, MODERATELY, Note, PATIENTLY, Transaction};
 use pamsm::{PamError, PamLibExt};
 use protocol::Secret;
-use protocol::socket::{Request, Verdict};
+use protocol::socket::{Emergency, Request, Verdict};
 use std::ffi::CStr;
 use std::time::Duration;
 
@@ -56,9 +56,52 @@ fn admit(transaction: &Transaction) -> PamResult<()> {
     if transaction.noted(Note::Hung) {
         return Err(PamError::IGNORE);
     }
-    match transaction.ask(&Request::Account(transaction.attempt()?), MODERATELY)? {
+    let ask = || transaction.ask(&Request::Account(transaction.attempt()?), MODERATELY);
+    let verdict = match ask()? {
+        // Once riskd has said no, its falling silent must not turn that into a yes.
+        first @ (Verdict::Prompt | Verdict::OfferOverride) => {
+            confirm(transaction, first == Verdict::OfferOverride)
+                .and_then(|()| ask())
+                .unwrap_or(Verdict::Deny)
+        }
+        verdict => verdict,
+    };
+    match verdict {
         Verdict::Ignore => Err(PamError::IGNORE),
+        Verdict::Allow => Ok(()),
+        _ => Err(PamError::PERM_DENIED),
+    }
+}
 
+/// Asks for the password that the access rules want, and for an override its reason first.
+fn confirm(transaction: &Transaction, is_override: bool) -> PamResult<()> {
+    let pam = transaction.pam;
+    let reason = is_override
+        .then(|| ffi::ask_text(pam, c"In an emergency, give the reason. It is recorded: "));
+    let emergency = reason.transpose()?.map(|reason| Emergency {
+        resource: None,
+        reason,
+    });
+    if emergency
+        .as_ref()
+        .is_some_and(|emergency| emergency.reason.trim().is_empty())
+    {
+        return Err(PamError::PERM_DENIED);
+    }
+    // It keeps the password out of the typing signal.
+    transaction.ask(&Request::Begin(transaction.attempt()?), BRIEFLY)?;
+    let (attempt, password) = (
+        transaction.attempt()?,
+        ffi::ask_secret(pam, c"Your password: ")?,
+    );
+    match transaction.ask(
+        &Request::Confirm {
+            attempt,
+            password,
+            emergency,
+        },
+        PATIENTLY,
+    )? {
         Verdict::Allow => Ok(()),
         _ => Err(PamError::PERM_DENIED),
     }

@@ -5,8 +5,10 @@
 mod access;
 pub mod config;
 mod engine;
+pub mod fuzzy;
 mod guesses;
 mod replay;
+pub mod request;
 mod risk;
 mod watch;
 

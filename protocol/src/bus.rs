@@ -23,6 +23,13 @@ pub trait Riskd {
     #[zbus(allow_interactive_auth)]
     fn offline_status(&self, user: &str) -> zbus::Result<String>;
 
+    /// Whether the caller may do this to a resource: `allow`, `ask` or `refuse`, and the reason.
+    fn check_access(&self, resource: &str, action: &str) -> zbus::Result<(String, String)>;
+
+    /// What the access rules know of a user at the device, as JSON.
+    #[zbus(allow_interactive_auth)]
+    fn situation(&self, user: &str) -> zbus::Result<String>;
+
     /// Challenges a user, and returns their name.
     #[zbus(allow_interactive_auth)]
     fn lock(&self, user: &str) -> zbus::Result<String>;

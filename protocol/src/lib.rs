@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod access;
 #[cfg(feature = "bus")]
 pub mod bus;
 mod client;

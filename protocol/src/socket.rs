@@ -45,6 +45,15 @@ pub enum Request {
     },
     /// Asks whether the account may be used now.
     Account(Attempt),
+    /// Gives the password again, for the access rules.
+    Confirm {
+        /// Who asks.
+        attempt: Attempt,
+        /// Their own password.
+        password: Secret,
+        /// Set if it is to override a refusal.
+        emergency: Option<Emergency>,
+    },
     /// Announces a session.
     OpenSession(Attempt),
     /// Asks, before any prompt, whether riskd is the one to change this user's password.
@@ -91,6 +100,15 @@ pub enum Request {
     },
 }
 
+/// Why a refusal is to be overridden.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Emergency {
+    /// What was refused, if it is not the attempt's own service.
+    pub resource: Option<String>,
+    /// In the user's words.
+    pub reason: String,
+}
+
 /// riskd's decision.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -100,7 +118,7 @@ pub enum Verdict {
     Ignore,
     /// riskd wants to see a local account's password, and leaves the verdict to pam_unix.
     Observe,
-    /// riskd wants a directory account's password.
+    /// riskd wants a directory account's password or, at the account stage, anyone's again.
     Prompt,
     /// Yes.
     Allow,
@@ -114,6 +132,8 @@ pub enum Verdict {
     WrongPassword,
     /// No, whatever the password.
     Deny,
+    /// No, unless the password comes with an [`Emergency`].
+    OfferOverride,
     /// The password cannot be checked now.
     Unavailable,
 }

@@ -1,6 +1,6 @@
 //! `riskctl log`. It reads the files, so it works while riskd does not.
 
-use crate::terminal::printable;
+use crate::terminal::{printable, warn};
 use anyhow::Context;
 use jiff::tz::TimeZone;
 use riskd::Paths;
@@ -10,6 +10,18 @@ use std::io::{self, BufRead, BufReader, BufWriter, Write};
 
 pub fn show(json: bool, paths: &Paths) -> anyhow::Result<()> {
     let (mut output, zone) = (BufWriter::new(io::stdout().lock()), TimeZone::system());
+    read(paths, |line, record| match json {
+        true => output.write_all(line).and_then(|()| writeln!(output)),
+        false => writeln!(output, "{}", printable(&describe(&record, &zone))),
+    })?;
+    Ok(output.flush()?)
+}
+
+/// Gives each record with its line, oldest first.
+pub fn read(
+    paths: &Paths,
+    mut visit: impl FnMut(&[u8], Record) -> io::Result<()>,
+) -> anyhow::Result<()> {
     for path in audit::files(&paths.audit()) {
         let file = match File::open(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
@@ -20,28 +32,22 @@ pub fn show(json: bool, paths: &Paths) -> anyhow::Result<()> {
         for (line, number) in BufReader::new(file).split(b'\n').zip(1..) {
             let line = line?;
             match serde_json::from_slice(&line) {
-                Ok(_) if json => output.write_all(&line)?,
-                Ok(record) => output.write_all(printable(&describe(&record, &zone)).as_bytes())?,
-                Err(_) => {
-                    writeln!(
-                        io::stderr(),
-                        "riskctl: {}, line {number} is damaged",
-                        path.display()
-                    )?;
-                    continue;
-                }
+                Ok(record) => visit(&line, record)?,
+                Err(_) => warn(&format!("{}, line {number} is damaged", path.display())),
             }
-            output.write_all(b"\n")?;
         }
     }
-    Ok(output.flush()?)
+    Ok(())
 }
 
-fn describe(record: &Record, zone: &TimeZone) -> String {
+pub fn describe(record: &Record, zone: &TimeZone) -> String {
     let time = record.time.to_zoned(zone.clone()).strftime("%F %T");
     let who = record.who.clone().or(record.uid.map(|uid| uid.to_string()));
     let details = [
-        record.service.clone(),
+        record
+            .service
+            .clone()
+            .or_else(|| Some(record.access.as_ref()?.resource.clone())),
         record.rhost.as_ref().map(|host| format!("from {host}")),
         record.reason.clone(),
         record.by.as_ref().map(|name| format!("by {name}")),

@@ -2,9 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+mod access;
 mod daemon;
 mod doctor;
 mod log;
+mod progress;
 mod record;
 mod recordings;
 mod release;
@@ -73,6 +75,20 @@ enum Command {
         /// The CSV file to create
         file: PathBuf,
     },
+    /// Explain a decision on access, real or supposed: its factors, and the rules that fired
+    Access(access::Options),
+    /// Give your password again, for an application that has been told to ask
+    Confirm,
+    /// Override a refusal in an emergency, with your password and a reason
+    Override {
+        /// The PAM service or the application's resource
+        resource: String,
+        /// What the emergency is [default: ask]
+        #[arg(long)]
+        reason: Option<String>,
+    },
+    /// Train a network to take the place of the access rules
+    Train(access::train::Options),
     /// Apply the configuration file, unless it has a mistake
     Reload,
     #[command(flatten)]
@@ -126,6 +142,12 @@ async fn run(Arguments { command, paths }: Arguments) -> anyhow::Result<()> {
         }
         Command::Record { seconds, file } => record::run(&file, seconds, &paths).await,
         Command::Recordings(command) => recordings::run(command),
+        Command::Access(options) => access::run(&options, &paths).await,
+        Command::Confirm => access::prove::confirm(&paths),
+        Command::Override { resource, reason } => {
+            access::prove::emergency(resource, reason, &paths)
+        }
+        Command::Train(options) => access::train::run(&options, &paths),
         Command::Reload => {
             daemon::call(async |riskd| riskd.reload().await).await?;
             say!("The configuration is in effect.")

@@ -5,6 +5,7 @@ use anyhow::Context;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use policy::Route;
+use policy::request::Assessment;
 use protocol::{Level, Uid, display_as_serialized};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
@@ -15,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 const FILES: u32 = 8;
-/// Refusals cost their caller nothing, so a flood of them could push the real story out.
+/// Requests cost their caller nothing, so a flood of them could push the real story out.
 const REFUSALS_A_MINUTE: u32 = 30;
 
 /// What happened.
@@ -34,6 +35,16 @@ pub enum What {
     PasswordChanged,
     /// A request was refused, whatever its password.
     Refused,
+    /// The access rules allowed a request.
+    Allowed,
+    /// They asked for the password again.
+    Asked,
+    /// Report mode: they would have asked.
+    WouldAsk,
+    /// Report mode: they would have refused.
+    WouldRefuse,
+    /// A user declared an emergency, to override a refusal.
+    Override,
     /// A login session began.
     SessionOpened,
     /// The owner logged out from the lock screen.
@@ -87,6 +98,9 @@ pub struct Record {
     /// The remote host.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rhost: Option<String>,
+    /// How the access rules judged it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub access: Option<Assessment>,
 }
 
 impl Record {
@@ -103,6 +117,7 @@ impl Record {
             service: None,
             route: None,
             rhost: None,
+            access: None,
         }
     }
 
@@ -136,14 +151,22 @@ impl Audit {
     }
 
     pub fn write(&self, record: &Record, max_megabytes: u32) {
-        if record.what == What::Refused && self.is_flood(record.uid) {
+        use What::{Allowed, Asked, Refused, WouldAsk, WouldRefuse};
+        let is_cheap = matches!(
+            record.what,
+            Allowed | Asked | Refused | WouldAsk | WouldRefuse
+        );
+        if is_cheap && self.is_flood(record.uid) {
             return;
         }
         let Ok(line) = serde_json::to_string(record) else {
             return;
         };
         log::info!("{line}");
-        let durable = matches!(record.what, What::Challenge | What::Hold | What::Unlock);
+        let durable = matches!(
+            record.what,
+            What::Challenge | What::Hold | What::Unlock | What::Override
+        );
         let file_limit = (u64::from(max_megabytes) << 20) / u64::from(FILES);
         let folder = self.folder.clone();
         self.disk.run(move || {

@@ -1,6 +1,6 @@
 //! `org.riskauth.Riskd1` on the system bus.
 
-use crate::caller::is_root;
+use crate::caller::{Caller, Origin, is_root};
 use crate::daemon::{Account, Daemon};
 use crate::directory::Key;
 use crate::{logind, systemd};
@@ -15,6 +15,7 @@ use zbus::object_server::SignalEmitter;
 use zbus::{Connection, fdo};
 use zbus_polkit::policykit1::{AuthorityProxy, CheckAuthorizationFlags, Subject};
 
+const MAX_NAME_LEN: usize = 256;
 const RECONNECT: Duration = Duration::from_secs(1);
 /// For logind's replies. polkit's can take as long as a person does.
 const LOGIND_PATIENCE: Duration = Duration::from_secs(5);
@@ -73,6 +74,7 @@ struct Call<'a> {
     bus: &'a Connection,
     header: Header<'a>,
     uid: Uid,
+    pid: i32,
 }
 
 #[zbus::interface(name = "org.riskauth.Riskd1")]
@@ -115,6 +117,41 @@ impl Riskd {
             &self
                 .0
                 .offline_status(&self.subject(&call, user, "inspect").await?),
+        )
+    }
+
+    #[zbus(out_args("response", "reason"))]
+    async fn check_access(
+        &self,
+        #[zbus(connection)] bus: &Connection,
+        #[zbus(header)] header: Header<'_>,
+        resource: &str,
+        action: &str,
+    ) -> fdo::Result<(String, String)> {
+        let invalid = |why: String| fdo::Error::InvalidArgs(why);
+        if resource.len().max(action.len()) > MAX_NAME_LEN {
+            return Err(invalid(format!("a name is at most {MAX_NAME_LEN} bytes")));
+        }
+        let action = action
+            .parse()
+            .map_err(|error| invalid(format!("action: {error}")))?;
+        let Call { uid, pid, .. } = Call::new(bus, header).await?;
+        let (response, reason) = self.0.check_access(Caller { uid, pid }, resource, action);
+        Ok((response.to_string(), reason))
+    }
+
+    async fn situation(
+        &self,
+        #[zbus(connection)] bus: &Connection,
+        #[zbus(header)] header: Header<'_>,
+        user: &str,
+    ) -> fdo::Result<String> {
+        self.authorize(&Call::new(bus, header).await?, "inspect")
+            .await?;
+        json(
+            &self
+                .0
+                .situation(&self.0.target(user).map_err(failed)?, &[Origin::Device]),
         )
     }
 
@@ -242,11 +279,23 @@ impl<'a> Call<'a> {
         let sender = header
             .sender()
             .ok_or_else(|| failed("the call has no sender"))?;
-        let uid = fdo::DBusProxy::new(bus)
+        let credentials = fdo::DBusProxy::new(bus)
             .await?
-            .get_connection_unix_user(sender.clone().into())
+            .get_connection_credentials(sender.clone().into())
             .await?;
-        Ok(Self { bus, header, uid })
+        let uid = credentials
+            .unix_user_id()
+            .ok_or_else(|| failed("the bus does not know the caller"))?;
+        let pid = credentials
+            .process_id()
+            .and_then(|pid| pid.try_into().ok())
+            .unwrap_or_default();
+        Ok(Self {
+            bus,
+            header,
+            uid,
+            pid,
+        })
     }
 }
 

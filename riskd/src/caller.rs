@@ -1,7 +1,7 @@
 //! Who is on the other end of a socket, by the kernel's word.
 
 use crate::Paths;
-use crate::sessions::Sessions;
+use crate::sessions::{Session, Sessions};
 use policy::Route;
 use protocol::Uid;
 use protocol::socket::Attempt;
@@ -22,6 +22,14 @@ pub struct Caller {
 /// Root, or whoever runs riskd, who can do as they like with it anyway.
 pub fn is_root(uid: Uid) -> bool {
     uid == 0 || uid == nix::unistd::geteuid().as_raw()
+}
+
+/// The machine that someone sits at.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    Device,
+    /// Its address or name, which is empty if it is not known.
+    Host(String),
 }
 
 /// Where systemd keeps a process.
@@ -71,6 +79,30 @@ impl Caller {
             Route::Device
         } else {
             Route::Network
+        }
+    }
+
+    /// Where the person behind it may be: at its session or, outside one, at any of the user's.
+    pub fn origins(self, uid: Uid, paths: &Paths, sessions: &Sessions) -> Vec<Origin> {
+        let mut found = match place(&self.cgroups(paths)) {
+            Place::Session(id) => sessions.matching(|session| session.id == id),
+            _ => sessions.matching(|session| session.uid == uid && session.is_login()),
+        };
+        // A scheduled job's session has nobody behind it.
+        found.retain(|session| session.remote || session.is_local());
+        let origin = |session: Session| {
+            if session.remote {
+                Origin::Host(session.remote_host)
+            } else {
+                Origin::Device
+            }
+        };
+        let mut origins: Vec<_> = found.into_iter().map(origin).collect();
+        origins.dedup();
+        if origins.is_empty() {
+            vec![Origin::Host(String::new())]
+        } else {
+            origins
         }
     }
 

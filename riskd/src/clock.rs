@@ -45,6 +45,12 @@ impl Clock {
         moment.saturating_add(uptime.saturating_sub(then))
     }
 
+    pub fn was_synchronised(&self) -> bool {
+        self.anchor
+            .as_ref()
+            .is_some_and(|anchor| anchor.boot_id == self.boot_id)
+    }
+
     /// Brings the checkpoint up to date. `wall` is given only while it is synchronised.
     pub fn advance(&mut self, uptime: Duration, wall: Option<SystemTime>) {
         let mut moment = self.now(uptime);

@@ -3,7 +3,9 @@
 use crate::clock::{self, Clock};
 use crate::disk::{self, Disk};
 use crate::{Paths, ffi};
+use jiff::Timestamp;
 use parking_lot::{Mutex, MutexGuard};
+use policy::request::Histories;
 use policy::{Engine, Guesses, Moment, Restriction};
 use protocol::{Signal, Uid};
 use serde::{Deserialize, Serialize};
@@ -21,6 +23,7 @@ pub struct Entries {
     clock: Clock,
     pub engine: Engine,
     pub guesses: Guesses,
+    pub histories: Histories,
     /// Everyone who has been watched on this device.
     pub people: BTreeMap<Uid, Person>,
     /// The signals that each user has had the notice of.
@@ -41,6 +44,8 @@ pub struct Person {
 pub struct Ledger {
     entries: Mutex<Entries>,
     path: PathBuf,
+    /// systemd-timesyncd makes this file. Unlike the kernel's word, it lasts while the network is away.
+    synchronised: PathBuf,
     disk: Disk,
 }
 
@@ -61,6 +66,7 @@ impl Ledger {
         Self {
             entries,
             path,
+            synchronised: paths.at("/run/systemd/timesync/synchronized"),
             disk,
         }
     }
@@ -71,6 +77,12 @@ impl Ledger {
 
     pub fn now(&self) -> Moment {
         self.lock().now()
+    }
+
+    /// The time of day, once the clock has been synchronised since the boot.
+    pub fn wall_time(&self) -> Option<Timestamp> {
+        let was_synchronised = self.lock().clock.was_synchronised();
+        (was_synchronised || self.synchronised.exists()).then(Timestamp::now)
     }
 
     pub fn restriction(&self, uid: Uid) -> Option<Restriction> {

@@ -1,5 +1,6 @@
 //! The riskauth service and all of its I/O.
 
+mod addresses;
 pub mod audit;
 mod bus;
 mod caller;
@@ -32,6 +33,7 @@ mod userdb;
 mod verifier;
 mod watcher;
 
+pub use addresses::own_addresses;
 pub use paths::Paths;
 pub use service::run;
 

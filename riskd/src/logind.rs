@@ -274,6 +274,7 @@ impl Follower<'_> {
             uid: <(u32, OwnedObjectPath)>::try_from(take("User")?)?.0,
             class: take("Class")?.try_into()?,
             remote: take("Remote")?.try_into()?,
+            remote_host: take("RemoteHost")?.try_into()?,
             active: take("Active")?.try_into()?,
             closing: String::try_from(take("State")?)? == "closing",
             has_seat: !<(String, OwnedObjectPath)>::try_from(take("Seat")?)?

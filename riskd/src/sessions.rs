@@ -9,6 +9,7 @@ pub struct Session {
     pub uid: Uid,
     pub class: String,
     pub remote: bool,
+    pub remote_host: String,
     pub active: bool,
     /// The user has logged out, and left processes behind.
     pub closing: bool,

@@ -3,6 +3,8 @@
 use crate::{Paths, disk};
 use anyhow::{Context, anyhow, ensure};
 use policy::Config;
+use policy::config::Access;
+use policy::fuzzy::{Estimator, Model, System};
 use signals::motion::Population;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,6 +17,8 @@ pub(crate) struct Settings {
     pub enabled: bool,
     /// The motion model that it names. None is loaded while protection is off.
     pub population: Option<Arc<Population>>,
+    /// What the access rules estimate with.
+    pub estimator: Arc<Estimator>,
     /// Why the file is not the one in force.
     pub error: Option<String>,
 }
@@ -30,6 +34,40 @@ pub fn parse(text: &str, path: &Path) -> anyhow::Result<Config> {
     Config::parse(text).map_err(|error| anyhow!("{}, {error}", path.display()))
 }
 
+/// A configuration file that must be there.
+pub fn read(path: &Path) -> anyhow::Result<Config> {
+    ensure!(path.exists(), "{} does not exist", path.display());
+    parse(&read_text(path)?, path)
+}
+
+/// The access rules or the network that a configuration names.
+pub fn estimator(access: Option<&Access>) -> anyhow::Result<Estimator> {
+    let Access {
+        inference,
+        rules,
+        model,
+        ..
+    } = access.cloned().unwrap_or_default();
+    let system = rules.map(|path| {
+        ensure!(path.exists(), "{} does not exist", path.display());
+        System::parse(&read_text(&path)?, inference)
+            .map_err(|error| anyhow!("{}, {error}", path.display()))
+    });
+    let model = model.map(|path| {
+        Model::from_bytes(&read_model(&path, Model::MAX_BYTES)?)
+            .with_context(|| path.display().to_string())
+    });
+    Ok(Estimator {
+        system: system.transpose()?.unwrap_or_default(),
+        inference,
+        model: model.transpose()?,
+    })
+}
+
+fn read_model(path: &Path, limit: u64) -> anyhow::Result<Vec<u8>> {
+    disk::read(path, limit)?.with_context(|| format!("{} does not exist", path.display()))
+}
+
 impl Settings {
     /// What riskd ran on last time, so that a mistake followed by a reboot locks nobody out.
     pub fn last_good(paths: &Paths) -> Self {
@@ -41,6 +79,7 @@ impl Settings {
             enabled,
             population: enabled
                 .then(|| population(&config).unwrap_or_else(|_| Population::shipped())),
+            estimator: estimator(config.access.as_ref()).unwrap_or_default().into(),
             config: Arc::new(config),
             error: None,
         }
@@ -60,12 +99,13 @@ impl Settings {
             let config = parse(&text, &path)?;
             Ok((
                 enabled.then(|| population(&config)).transpose()?,
+                estimator(config.access.as_ref())?.into(),
                 config,
                 text,
             ))
         };
         match load() {
-            Ok((population, config, text)) => {
+            Ok((population, estimator, config, text)) => {
                 if enabled && !(self.enabled && config == *self.config) {
                     disk.save(last_good(paths), &text);
                 }
@@ -73,12 +113,14 @@ impl Settings {
                     config: Arc::new(config),
                     enabled,
                     population,
+                    estimator,
                     error: None,
                 }
             }
             Err(error) => Self {
                 config: Arc::clone(&self.config),
                 population: self.population.clone(),
+                estimator: Arc::clone(&self.estimator),
                 enabled: enabled && self.enabled,
                 error: Some(format!("{error:#}")),
             },
@@ -96,8 +138,7 @@ fn population(config: &Config) -> anyhow::Result<Arc<Population>> {
 
 /// Reads a motion model that `riskctl fit` wrote.
 pub fn read_population(path: &Path) -> anyhow::Result<Arc<Population>> {
-    let bytes = disk::read(path, Population::MAX_BYTES as u64)?
-        .with_context(|| format!("{} does not exist", path.display()))?;
+    let bytes = read_model(path, Population::MAX_BYTES as u64)?;
     Ok(Population::from_bytes(&bytes)
         .with_context(|| path.display().to_string())?
         .into())

@@ -1,9 +1,14 @@
 //! The one feed-forward network.
 
+mod batch;
+mod conjugate;
 mod descent;
+mod levenberg;
 
+pub use batch::Trainer;
 pub use descent::Descent;
 
+use crate::lanes::{LANES, Lanes};
 use fastrand::Rng;
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
@@ -26,7 +31,23 @@ impl Activation {
     fn apply(self, sums: &mut Array2<f64>) {
         match self {
             Self::Identity => {}
-            Self::Tanh => sums.mapv_inplace(f64::tanh),
+            Self::Tanh => {
+                for chunk in sums
+                    .as_slice_memory_order_mut()
+                    .unwrap_or_default()
+                    .chunks_mut(LANES)
+                {
+                    let lanes = Lanes::from_array(std::array::from_fn(|at| {
+                        chunk.get(at).copied().unwrap_or_default()
+                    }));
+                    let squashed =
+                        1.0 - 2.0 / ((lanes.fast_min(Lanes::splat(30.0)) * 2.0).exp() + 1.0);
+                    chunk
+                        .iter_mut()
+                        .zip(squashed.to_array())
+                        .for_each(|(sum, squashed)| *sum = squashed);
+                }
+            }
             Self::Softmax => {
                 *sums -= &sums.fold_axis(Axis(0), f64::MIN, |most, sum| most.max(*sum));
                 sums.mapv_inplace(f64::exp);
@@ -101,6 +122,18 @@ impl Network {
             inputs = units;
         }
         Self { layers, parameters }
+    }
+
+    /// Steepens the first layer so that, as Nguyen and Widrow advise, its units share out inputs
+    /// that run from -1 to 1.
+    pub fn spread_first_layer(&mut self) {
+        if let Some(first) = self.layers.first() {
+            let gain = 0.7 * 3f64.sqrt() * (first.units as f64).powf((first.inputs as f64).recip());
+            self.parameters
+                .iter_mut()
+                .take(first.parameters())
+                .for_each(|parameter| *parameter *= gain);
+        }
     }
 
     /// A row of outputs for each row. `None` if the rows do not fit, or the network is damaged.

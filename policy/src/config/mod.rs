@@ -1,5 +1,6 @@
 //! `riskauth.toml`. Every setting has a default, so an empty file works.
 
+mod access;
 mod directory;
 mod lock;
 mod preset;
@@ -8,6 +9,7 @@ mod rows;
 mod tests;
 mod values;
 
+pub use access::{Access, Bands, Network, Resource};
 pub use directory::{Directory, Offline, ServerUri};
 
 pub use lock::Lock;
@@ -15,6 +17,7 @@ pub use preset::Preset;
 pub use rows::Rows;
 
 use crate::WatchSettings;
+use crate::request::Shift;
 use protocol::{Mode, Signal};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -57,6 +60,8 @@ pub struct Config {
     pub groups: BTreeMap<String, Exception>,
     /// Exceptions by user.
     pub users: BTreeMap<String, Exception>,
+    /// The rules for each request, if there are any.
+    pub access: Option<Access>,
     /// The directory, if there is one.
     pub directory: Option<Directory>,
 }
@@ -142,6 +147,8 @@ pub struct Audit {
 pub struct Exception {
     mode: Option<Mode>,
     signals: Option<Vec<Signal>>,
+    pub(crate) duty: Option<Vec<Shift>>,
+    pub(crate) networks: Option<Vec<String>>,
 }
 
 /// A mistake in the file.
@@ -152,6 +159,24 @@ pub struct Error {
     pub line: usize,
     /// What is wrong, and what would be right.
     pub remedy: String,
+}
+
+impl Error {
+    pub(crate) fn at(text: &str, offset: usize, remedy: String) -> Self {
+        let newlines = text.bytes().take(offset).filter(|&byte| byte == b'\n');
+        Self {
+            line: newlines.count() + 1,
+            remedy,
+        }
+    }
+
+    pub(crate) fn of_toml(text: &str, error: &toml::de::Error) -> Self {
+        Self::at(
+            text,
+            error.span().map_or(0, |span| span.start),
+            error.message().into(),
+        )
+    }
 }
 
 impl Config {
@@ -169,13 +194,41 @@ impl Config {
             settings.try_into()
         };
         // The file is first read alone, since only then does a mistake have a line.
-        toml::from_str(text).and_then(with_preset).map_err(|error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            let newlines = text.bytes().take(offset).filter(|&byte| byte == b'\n');
-            Error {
-                line: newlines.count() + 1,
-                remedy: error.message().to_owned(),
-            }
+        let config = toml::from_str(text).and_then(with_preset);
+        let config: Self = config.map_err(|error| Error::of_toml(text, &error))?;
+        match config.stray_setting() {
+            Some((word, remedy)) => Err(Error::at(
+                text,
+                text.rfind(word).unwrap_or_default(),
+                remedy,
+            )),
+            None => Ok(config),
+        }
+    }
+
+    /// A user's or a group's setting that would do nothing: a word to find it by, and the remedy.
+    fn stray_setting(&self) -> Option<(&str, String)> {
+        let mut exceptions = self.users.values().chain(self.groups.values());
+        exceptions.find_map(|Exception { duty, networks, .. }| {
+            let is_named = |name: &&String| {
+                self.access
+                    .as_ref()
+                    .is_some_and(|access| access.networks.contains_key(*name))
+            };
+            let unnamed = networks.iter().flatten().find(|name| !is_named(name));
+            let unnamed = unnamed.map(|name| {
+                (
+                    name.as_str(),
+                    format!("there is no {name:?} in [access.networks]"),
+                )
+            });
+            let idle = duty.as_ref().filter(|_| self.access.is_none());
+            unnamed.or(idle.map(|_| {
+                (
+                    "duty",
+                    "duty hours count only with an [access] table; add one".into(),
+                )
+            }))
         })
     }
 
@@ -223,7 +276,8 @@ impl Config {
         self.supervisors.iter().any(|name| is_among(name, groups))
     }
 
-    fn exceptions<T>(
+    /// A user's own setting or, if they have none, each of their groups'.
+    pub(crate) fn exceptions<T>(
         &self,
         user: &str,
         groups: &[String],
@@ -283,6 +337,7 @@ impl Default for Config {
             audit: Audit::default(),
             groups: BTreeMap::new(),
             users: BTreeMap::new(),
+            access: None,
             directory: None,
         }
     }

@@ -23,6 +23,14 @@ fn the_values_that_the_shipped_file_shows_are_the_defaults() {
     expected.sensors.recording = shown.sensors.recording.clone();
     expected.lock.rotation = shown.lock.rotation;
     expected.learning.population = shown.learning.population.clone();
+    let (mut access, example) = (Access::default(), shown.access.clone().unwrap());
+    access.resources.insert("*".into(), Resource::default());
+    expected.access = Some(Access {
+        resources: access.resources,
+        bands: access.bands,
+        inference: access.inference,
+        ..example
+    });
     expected.groups = shown.groups.clone();
     expected.users = shown.users.clone();
     let (directory, example) = (expected.directory.as_mut(), shown.directory.clone());
@@ -49,6 +57,19 @@ fn a_mistake_names_its_line_and_the_remedy() {
             3,
             "one of ocsvm, lof",
         ),
+        ("[access]\nduty = ['Mon-Fri 9-5']", 2, "Mon-Fri 08:00-16:00"),
+        (
+            "[access]\ntime_zone = 'Europe/Atlantis'",
+            2,
+            "Europe/Lisbon",
+        ),
+        ("[access]\nnetworks.a = ['10.0.0.0/33']", 2, "10.1.0.0/16"),
+        (
+            "[access]\n[groups.a]\nnetworks = ['pier']",
+            3,
+            "no \"pier\"",
+        ),
+        ("\ngroups.a.duty = []", 2, "an [access] table"),
         ("[rows]\nsample_every = '5m'", 1, "at least `sample_every`"),
         ("[directory]\nbase = 'a'\nuris = 'ldaps://a'", 3, "a list"),
         (

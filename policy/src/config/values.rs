@@ -61,6 +61,12 @@ pub fn fraction<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
     expecting(input, wanted, |x: f64| (x > 0.0 && x < 1.0).then_some(x))
 }
 
+pub fn share<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
+    expecting(input, "a number from 0 to 1", |x: f64| {
+        (0.0..=1.0).contains(&x).then_some(x)
+    })
+}
+
 pub fn speed<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
     expecting(input, "a number from 0.01 to 100000", |x: f64| {
         (0.01..=1e5).contains(&x).then_some(x)

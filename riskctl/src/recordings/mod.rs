@@ -10,14 +10,15 @@ mod motion;
 mod password;
 mod playback;
 mod plot;
-mod progress;
+
 mod recording;
 mod replay;
 mod rows;
 mod score;
-mod stored;
+pub mod stored;
 mod typing;
 
+use crate::progress;
 use signals::Profile;
 use signals::recording::{Reader, holds_entries, holds_keys};
 use std::fs::File;

@@ -4,10 +4,10 @@ use super::playback::Playback;
 use super::stored::{self, Models};
 use super::{Signal, html, keys, motion, plot, recording, rows};
 use crate::terminal::{print_json, say, warn};
-use anyhow::Context;
+
 use policy::Config;
 use protocol::{Level, Reason};
-use riskd::disk;
+
 use signals::Profile;
 use signals::rows::{Template, sample};
 use std::path::PathBuf;
@@ -42,10 +42,7 @@ struct Change {
 impl Options {
     fn config(&self, profile: &Profile, signals: &[Signal]) -> anyhow::Result<Config> {
         if let Some(path) = &self.config {
-            let text = disk::read(path, Config::MAX_LEN)?;
-            let text = text.with_context(|| format!("{} does not exist", path.display()))?;
-            return Config::parse(&String::from_utf8_lossy(&text))
-                .with_context(|| path.display().to_string());
+            return riskd::settings::read(path);
         }
         if signals.iter().any(|signal| *signal != Signal::Rows) {
             return Ok(Config::default());

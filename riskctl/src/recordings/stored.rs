@@ -23,15 +23,10 @@ pub struct PopulationOption {
 
 impl PopulationOption {
     pub fn load(&self) -> anyhow::Result<Arc<Population>> {
-        let Some(path) = &self.population else {
-            return Ok(Population::shipped());
-        };
-        let bytes = disk::read(path, Population::MAX_BYTES as u64)?;
-        let bytes = bytes.with_context(|| format!("{} does not exist", path.display()))?;
-        let population = Population::from_bytes(&bytes);
-        Ok(Arc::new(
-            population.with_context(|| path.display().to_string())?,
-        ))
+        self.population.as_deref().map_or_else(
+            || Ok(Population::shipped()),
+            riskd::settings::read_population,
+        )
     }
 }
 
@@ -61,6 +56,16 @@ impl Models {
             profile.with_context(|| format!("{path} does not exist; `riskctl enroll` makes it"))?;
         Ok((profile, population))
     }
+}
+
+/// Fails now if [`write`] would after long work.
+pub fn check_writable(path: &Path) -> anyhow::Result<()> {
+    let probe =
+        || tempfile::tempfile_in(std::path::absolute(path)?.parent().unwrap_or(path)).map(drop);
+    let is_device = path.exists() && !path.is_file() && !path.is_dir();
+    anyhow::ensure!(!path.is_dir(), "{} is a folder", path.display());
+    if is_device { Ok(()) } else { probe() }
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Replaces a file whole or not at all.

@@ -1,6 +1,7 @@
 //! The commands that work on files, run on simulated people.
 #![cfg(test)]
 
+mod access;
 mod keys;
 mod motion;
 mod password_protocols;

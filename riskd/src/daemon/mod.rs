@@ -1,5 +1,6 @@
 //! The state that every part of riskd shares, and the one place where decisions take effect.
 
+mod access;
 mod accounts;
 mod administration;
 mod rhythm;
@@ -7,6 +8,7 @@ mod screen;
 mod status;
 mod upkeep;
 
+pub use access::{OVERRIDE_LASTS, Petition};
 pub use accounts::Account;
 
 use crate::Paths;
@@ -23,6 +25,7 @@ use crate::systemd::Systemd;
 use crate::userdb::DropIns;
 use crate::watcher::{Command, Watcher};
 use parking_lot::Mutex;
+use policy::request::Incident;
 use policy::{Config, Decision, Event, Restriction};
 use protocol::{Level, Mode, Uid};
 use std::sync::Arc;
@@ -52,6 +55,7 @@ pub struct Daemon {
     /// Who was last at the device, and whether they still are.
     followed: Mutex<Option<(Uid, bool)>>,
     audit: Audit,
+    proofs: Mutex<Vec<access::Proof>>,
 }
 
 impl Daemon {
@@ -79,6 +83,7 @@ impl Daemon {
             settings: Mutex::new(Settings::last_good(&paths)),
             realm: Mutex::default(),
             followed: Mutex::default(),
+            proofs: Mutex::default(),
             audit: Audit::new(paths.audit(), disk.clone()),
             disk,
             paths,
@@ -140,6 +145,14 @@ impl Daemon {
             }
         }
         if after != before {
+            let incident = decision.filter(|_| after.is_some()).and_then(Incident::of);
+            if let Some(incident) = incident {
+                ledger.lock().histories.note(uid, incident, now);
+            }
+            // A password from before a lock proves nothing after it.
+            self.proofs
+                .lock()
+                .retain(|proof| after.is_none() || proof.uid != uid);
             ledger.save();
         }
         if let Some(decision) = decision {

@@ -111,5 +111,6 @@ impl Daemon {
     pub(super) fn forget_profile(&self, uid: Uid) {
         self.watcher.send(Command::Forget(uid));
         self.device.ledger.lock().people.remove(&uid);
+        self.device.ledger.lock().histories.forget(uid);
     }
 }

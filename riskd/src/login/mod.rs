@@ -1,5 +1,6 @@
 //! The PAM module's socket: who may log in, unlock and elevate.
 
+mod access;
 mod lock_screen;
 mod password;
 mod turns;
@@ -52,6 +53,11 @@ async fn answer(daemon: &Daemon, caller: Caller, request: &Request) -> Reply {
             inquiry(attempt).authenticate(password).await
         }
         Request::Account(attempt) => inquiry(attempt).admit().await,
+        Request::Confirm {
+            attempt,
+            password,
+            emergency,
+        } => inquiry(attempt).confirm(password, emergency.as_ref()).await,
         Request::OpenSession(attempt) => inquiry(attempt).open_session(),
         Request::BeginChange(attempt) => inquiry(attempt).begin_change().await,
         Request::ChangePassword { attempt, old, new } => {
@@ -142,12 +148,14 @@ impl<'a> Inquiry<'a> {
             (None, Some(realm)) => realm.user(&self.key()).await.map(Account::from),
             (account, _) => account,
         };
-        let account = account
-            .filter(|account| self.caller.speaks_for(account.uid))
-            .ok_or(Verdict::Ignore)?;
+        let account = account.filter(|account| self.caller.speaks_for(account.uid));
         if self.attempt.service != REFUSED_AT_SESSION {
-            self.screen_login(&account)?;
+            account
+                .iter()
+                .try_for_each(|account| self.screen_login(account))?;
+            self.screen_access(account.as_ref())?;
         }
+        let account = account.ok_or(Verdict::Ignore)?;
         let (Some(identity), Some(realm)) = (&account.identity, self.daemon.realm()) else {
             return Ok(Verdict::Ignore.into());
         };
@@ -164,6 +172,7 @@ impl<'a> Inquiry<'a> {
         let account = self.known_account().ok_or(Verdict::Ignore)?;
         if self.attempt.service == REFUSED_AT_SESSION {
             self.screen_login(&account)?;
+            self.screen_access(Some(&account))?;
         }
         if self.purpose == Purpose::Login && is_root(self.caller.uid) {
             self.daemon
@@ -188,6 +197,11 @@ impl<'a> Inquiry<'a> {
         if self.purpose != Purpose::Elevation {
             return Ok(());
         }
+        self.askers().try_for_each(|asker| self.screen(&asker))
+    }
+
+    /// Who asks to be elevated: whom the caller names, and then whoever started it.
+    fn askers(&self) -> impl Iterator<Item = Account> {
         // sudo and polkit name the asker, since their real uid may already be root's.
         let is_su = matches!(self.attempt.service.as_str(), "su" | "su-l");
         let named = self.attempt.ruser.as_ref().unwrap_or(&self.attempt.user);
@@ -195,9 +209,7 @@ impl<'a> Inquiry<'a> {
         let askers = named
             .into_iter()
             .chain([Key::Id(self.caller.invoker(self.attempt))]);
-        askers
-            .filter_map(|key| self.daemon.account(&key))
-            .try_for_each(|asker| self.screen(&asker))
+        askers.filter_map(|key| self.daemon.account(&key))
     }
 
     fn screen_login(&self, account: &Account) -> Result<(), Reply> {

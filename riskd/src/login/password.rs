@@ -141,17 +141,7 @@ impl Inquiry<'_> {
                 "Only a supervisor can lift someone else's hold.",
             )
         };
-        let _turn = self.daemon.turns.take(supervisor.uid, self.route).await;
-        self.screen_hold(&supervisor)?;
-        self.screen_throttle(&supervisor)?;
-        if password.is_empty() {
-            return Err(Verdict::WrongPassword.into());
-        }
-        let outcome = self.check(&supervisor, password).await;
-        let reply = self.settle(&supervisor, password, outcome, false).await;
-        if !matches!(outcome, Outcome::Right(_) | Outcome::Remembered(_)) {
-            return Err(reply);
-        }
+        self.prove(&supervisor, password).await?;
         // The check has brought their groups up to date.
         self.known_account()
             .filter(is_entitled)
@@ -159,6 +149,22 @@ impl Inquiry<'_> {
         match self.daemon.release(&held, &supervisor.name).await {
             Ok(()) => Ok(Verdict::Allow.into()),
             Err(error) => Err(Verdict::Deny.saying(error.to_string())),
+        }
+    }
+
+    /// Checks a password that is given for something other than a login, and ends no challenge.
+    pub(super) async fn prove(&self, account: &Account, password: &Secret) -> Result<(), Reply> {
+        let _turn = self.daemon.turns.take(account.uid, self.route).await;
+        self.screen_hold(account)?;
+        self.screen_throttle(account)?;
+        if password.is_empty() {
+            return Err(Verdict::WrongPassword.into());
+        }
+        let outcome = self.check(account, password).await;
+        let reply = self.settle(account, password, outcome, false).await;
+        match outcome {
+            Outcome::Right(_) | Outcome::Remembered(_) => Ok(()),
+            _ => Err(reply),
         }
     }
 
@@ -247,6 +253,9 @@ impl Inquiry<'_> {
                 } else {
                     record.because("offline")
                 });
+                if daemon.config().access.is_some() {
+                    daemon.note_proof(uid, self.caller, self.origins(account), None);
+                }
                 let is_free = daemon.restriction(uid).is_none();
                 if is_at_lock && self.is_from_warden() {
                     // The rest of its PAM transaction has a say before the lock opens.

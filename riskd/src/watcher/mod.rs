@@ -143,6 +143,17 @@ impl Watcher {
         let _ = tokio::time::timeout(Duration::from_secs(1), waiting).await;
     }
 
+    /// The risk that someone else has this user's session, if they are at the device.
+    pub fn risk_of(&self, uid: Uid) -> Option<f64> {
+        let snapshot = self.snapshot.lock();
+        snapshot
+            .watch
+            .as_ref()
+            .filter(|(watched, _)| *watched == uid)?
+            .1
+            .risk
+    }
+
     pub fn snapshot(&self) -> Snapshot {
         self.snapshot.lock().clone()
     }

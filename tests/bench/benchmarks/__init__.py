@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bench.benchmarks import burst, keys, large, memory, motion, online, outage, stack
+from bench.benchmarks import access, burst, keys, large, memory, motion, online, outage, stack
 from bench.rig import Rig
 from bench.table import Row
 
@@ -13,6 +13,7 @@ ALL: dict[str, Callable[[Rig], Iterator[Row]]] = {
     "memory": memory.measure,
     "motion": motion.measure,
     "keys": keys.measure,
+    "check-access": access.measure,
     "outage": outage.measure,
     "large": large.measure,
     "burst": burst.measure,

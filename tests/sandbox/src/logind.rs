@@ -219,6 +219,11 @@ impl Session {
     }
 
     #[zbus(property)]
+    fn remote_host(&self) -> &str {
+        if self.remote { "192.0.2.1" } else { "" }
+    }
+
+    #[zbus(property)]
     fn active(&self) -> bool {
         self.active
     }

@@ -23,7 +23,8 @@ pub fn map<'a, T: Sync, U: Send>(
     results
 }
 
-fn show(line: &str) {
+/// Replaces the line that shows what is going on.
+pub fn show(line: &str) {
     if io::stderr().is_terminal() {
         let _ = write!(io::stderr().lock(), "\r\x1b[K{line}");
     }
