@@ -25,7 +25,7 @@ pub enum Purpose {
     Login,
     /// Gaining another user's rights from a running session.
     Elevation,
-    /// A job that no person waits for.
+    /// A job or a greeter, with no person behind it.
     Scheduled,
 }
 
@@ -34,7 +34,8 @@ impl Purpose {
     pub fn of(service: &str) -> Self {
         match service {
             "sudo" | "sudo-i" | "su" | "su-l" | "doas" | "polkit-1" => Self::Elevation,
-            "cron" | "atd" | "systemd-user" => Self::Scheduled,
+            "cron" | "atd" | "systemd-user" | "gdm-launch-environment" => Self::Scheduled,
+            _ if service.ends_with("-greeter") => Self::Scheduled,
             _ => Self::Login,
         }
     }

@@ -134,10 +134,13 @@ pub fn files(folder: &Path) -> Vec<PathBuf> {
     names.map(|name| folder.join(name)).collect()
 }
 
+/// A user, and whether it came through PAM: an application that polls must not hide their sudo.
+type Source = (Option<Uid>, bool);
+
 pub(crate) struct Audit {
     folder: PathBuf,
     disk: Disk,
-    refusals: Mutex<(Instant, HashMap<Option<Uid>, u32>)>,
+    refusals: Mutex<(Instant, HashMap<Source, u32>)>,
 }
 
 impl Audit {
@@ -156,7 +159,7 @@ impl Audit {
             record.what,
             Allowed | Asked | Refused | WouldAsk | WouldRefuse
         );
-        if is_cheap && self.is_flood(record.uid) {
+        if is_cheap && self.is_flood((record.uid, record.service.is_some())) {
             return;
         }
         let Ok(line) = serde_json::to_string(record) else {
@@ -176,12 +179,12 @@ impl Audit {
         });
     }
 
-    fn is_flood(&self, uid: Option<Uid>) -> bool {
+    fn is_flood(&self, source: Source) -> bool {
         let (since, counts) = &mut *self.refusals.lock();
         if since.elapsed() > Duration::from_secs(60) {
             (*since, *counts) = (Instant::now(), HashMap::new());
         }
-        let count = counts.entry(uid).or_default();
+        let count = counts.entry(source).or_default();
         *count = count.saturating_add(1);
         *count > REFUSALS_A_MINUTE
     }

@@ -48,6 +48,13 @@ pub fn estimator(access: Option<&Access>) -> anyhow::Result<Estimator> {
         model,
         ..
     } = access.cloned().unwrap_or_default();
+    for path in rules.iter().chain(&model) {
+        ensure!(
+            path.is_absolute(),
+            "write the whole path of {}, from /",
+            path.display()
+        );
+    }
     let system = rules.map(|path| {
         ensure!(path.exists(), "{} does not exist", path.display());
         System::parse(&read_text(&path)?, inference)

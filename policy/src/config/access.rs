@@ -79,8 +79,15 @@ impl Access {
                 .iter()
                 .find(|(name, _)| name.eq_ignore_ascii_case(wanted))
         };
-        named(name)
-            .or_else(|| named("*"))
+        // sudo-i and su-l are the services of `sudo -i` and `su -`.
+        let command = match name {
+            "sudo-i" => "sudo",
+            "su-l" => "su",
+            name => name,
+        };
+        [name, command, "*"]
+            .into_iter()
+            .find_map(named)
             .map(|(_, resource)| *resource)
             .unwrap_or_default()
     }

@@ -11,6 +11,8 @@ pub const SPOTLESS: f64 = 0.2;
 const HALF_LIFE: Duration = Duration::from_secs(24 * 3600);
 /// A program that asks again and again makes one refusal in this time.
 const REFUSALS_MERGE: Duration = Duration::from_secs(600);
+/// Refusals add nothing above this, or else they would bring more of their own for ever.
+const REFUSALS_CEILING: f64 = 0.3;
 const FORGOTTEN: f64 = 0.001;
 
 /// Something that counts against a user.
@@ -62,9 +64,10 @@ impl Histories {
             Incident::Hold => 0.5,
             Incident::Override => 0.1,
             Incident::Refusal
-                if history
-                    .last_refusal
-                    .is_some_and(|last| now.saturating_sub(last) < REFUSALS_MERGE) =>
+                if history.weight_at(now) > REFUSALS_CEILING
+                    || history
+                        .last_refusal
+                        .is_some_and(|last| now.saturating_sub(last) < REFUSALS_MERGE) =>
             {
                 return false;
             }
@@ -101,6 +104,16 @@ impl History {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_program_that_retries_for_a_week_does_not_lock_its_user_out() {
+        let mut histories = Histories::default();
+        for minute in 0..7 * 24 * 60 {
+            let now = Moment::from_secs(minute * 60);
+            histories.note(1, Incident::Refusal, now);
+            assert!(histories.factor(1, now) < 0.45);
+        }
+    }
 
     #[test]
     fn a_hold_weighs_most_and_fades_and_a_burst_of_refusals_is_one() {

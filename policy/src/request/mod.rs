@@ -8,9 +8,9 @@ mod tests;
 pub use history::{Histories, Incident};
 pub use shift::Shift;
 
-use crate::Config;
 use crate::config::{Access, Resource};
 use crate::fuzzy::{Estimator, Factors};
+use crate::{Config, Purpose};
 use jiff::{Timestamp, tz::TimeZone};
 use protocol::access::{Action, Band, Response};
 use serde::{Deserialize, Serialize};
@@ -102,6 +102,7 @@ impl Situation {
         let unconfigured = Access::default();
         let access = config.access.as_ref().unwrap_or(&unconfigured);
         let resource = access.resource(name);
+        let is_job = action.is_none() && Purpose::of(name) == Purpose::Scheduled;
         let action = action.unwrap_or(resource.action);
         let (duty, inside) = (self.duty(access, config), self.is_inside(access, config));
         let usual = context(duty, inside);
@@ -116,7 +117,7 @@ impl Situation {
             let risk = estimator.risk(factors);
             let band = access.bands.of(risk);
             let response = match band {
-                _ if config.access.is_none() => Response::Allow,
+                _ if config.access.is_none() || is_job => Response::Allow,
                 Band::Low => resource.low,
                 Band::Moderate => resource.moderate,
                 Band::High => resource.high,
@@ -124,11 +125,9 @@ impl Situation {
             (factors, risk, band, response)
         };
         let (factors, risk, band, mut response) = judge(usual.max(self.live_risk));
-        // The password is the answer to a doubt about who holds the device.
-        if response == Response::Refuse
-            && self.live_risk > usual
-            && judge(usual).3 != Response::Refuse
-        {
+        // A doubt about who holds the device, or about the hour, is answered by the password.
+        let undoubted = context(if duty == Duty::Off { duty } else { Duty::On }, inside);
+        if response == Response::Refuse && judge(undoubted).3 != Response::Refuse {
             response = Response::Ask;
         }
         let (resource, live_risk) = (name.into(), self.live_risk);

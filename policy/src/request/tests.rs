@@ -118,3 +118,20 @@ fn a_request_is_inside_only_if_every_place_that_it_may_come_from_is() {
     assert!(is_inside("any", &[INSIDE, OUTSIDE]) && is_inside("own", &["::ffff:10.20.3.4"]));
     assert!(!is_inside("own", &[INSIDE, OUTSIDE]) && !is_inside("any", &["a.host.name"]));
 }
+
+#[test]
+fn a_device_that_booted_offline_asks_for_the_password_and_jobs_still_run() {
+    let config =
+        "[access]\nduty = []\nnetworks.post = [\"10.1.0.0/16\"]\nresources.su.high = \"allow\"";
+    let config = Config::parse(config).unwrap();
+    let response = |time, service| {
+        situation("", time, OUTSIDE)
+            .assess(service, None, &config, &Estimator::default())
+            .response
+    };
+    assert_eq!(response("", "login"), Response::Ask);
+    assert_eq!(response(NOON, "login"), Response::Refuse);
+    for service in ["cron", "lightdm-greeter", "gdm-launch-environment", "su-l"] {
+        assert_eq!(response(NOON, service), Response::Allow, "{service}");
+    }
+}

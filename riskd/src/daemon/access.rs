@@ -35,6 +35,8 @@ pub struct Petition<'a> {
     pub resource: &'a str,
     /// An application names it. A PAM service has its own, and needs a password of its own.
     pub action: Option<Action>,
+    /// Whom PAM names. su and polkit take that user's password.
+    pub named: Option<Uid>,
 }
 
 impl Daemon {
@@ -124,6 +126,7 @@ impl Daemon {
             origins,
             resource,
             action: Some(action),
+            named: None,
         };
         match self
             .is_enabled()
@@ -142,6 +145,7 @@ impl Daemon {
             origins,
             resource,
             action,
+            named,
         } = petition;
         let (config, estimator) = (self.config(), self.settings.lock().estimator.clone());
         let mut situation = self.situation(account, origins);
@@ -155,7 +159,11 @@ impl Daemon {
         let is_own = |proof: &Proof| proof.uid == account.uid && proof.origins == *origins;
         let has_password = match action {
             Some(_) => has_proof(&|proof| is_own(proof) && proof.overrides.is_none()),
-            None => has_proof(&|proof| proof.pid == caller.pid && proof.overrides.is_none()),
+            None => has_proof(&|proof| {
+                proof.pid == caller.pid
+                    && proof.overrides.is_none()
+                    && (proof.uid == account.uid || Some(proof.uid) == *named)
+            }),
         };
         if has_password {
             situation.live_risk = 0.0;

@@ -13,15 +13,15 @@ use protocol::socket::{Emergency, Reply, Verdict};
 const MAX_REASON_LEN: usize = 500;
 
 impl Inquiry<'_> {
-    /// Applies the access rules. `account` is whom the attempt names, if riskd knows them.
-    pub(super) fn screen_access(&self, account: Option<&Account>) -> Result<(), Reply> {
+    /// Applies the access rules. `named` is whom the attempt names, if riskd knows them.
+    pub(super) fn screen_access(&self, named: Option<&Account>) -> Result<(), Reply> {
         let subject = match self.purpose {
             _ if self.daemon.config().access.is_none() => None,
             Purpose::Scheduled => None,
-            Purpose::Elevation => self.askers().next(),
+            Purpose::Elevation => self.invoker(),
             // Whatever the hour, a session that is running can be unlocked.
-            Purpose::Login => account.cloned().filter(|account| {
-                self.route == Route::Network
+            Purpose::Login => named.cloned().filter(|account| {
+                !self.is_near_keyboard()
                     || !self
                         .daemon
                         .device
@@ -32,13 +32,14 @@ impl Inquiry<'_> {
         let Some(account) = &subject else {
             return Ok(());
         };
-        let (origins, resource) = (self.origins(account), self.resource());
+        let (origins, resource) = (self.origins(account), self.attempt.service.as_str());
         let petition = Petition {
             account,
             caller: self.caller,
             origins,
             resource,
             action: None,
+            named: named.map(|named| named.uid),
         };
         let (response, assessment) = self
             .daemon
@@ -64,12 +65,16 @@ impl Inquiry<'_> {
 
     /// Takes the password that was asked for, or one that overrides a refusal.
     pub(super) async fn confirm(&self, password: &Secret, emergency: Option<&Emergency>) -> Answer {
-        let asker = (self.purpose == Purpose::Elevation).then(|| self.askers().next());
+        let asker = (self.purpose == Purpose::Elevation).then(|| self.invoker());
         let account = asker
             .unwrap_or_else(|| self.known_account())
             .ok_or(Verdict::Ignore)?;
-        let resource =
-            emergency.map(|emergency| emergency.resource.as_deref().unwrap_or(self.resource()));
+        let resource = emergency.map(|emergency| {
+            emergency
+                .resource
+                .as_deref()
+                .unwrap_or(&self.attempt.service)
+        });
         if resource.is_some_and(|resource| !self.takes_emergencies(resource)) {
             return Err(self.refuse(&account, "That resource has no emergency override."));
         }
@@ -90,14 +95,15 @@ impl Inquiry<'_> {
                 .because(format_args!("{resource}: {reason}")),
         );
         self.daemon.note_incident(account.uid, Incident::Override);
+        // The record is on the card before the door opens.
+        self.daemon.disk.flush().await;
         self.daemon.note_proof(
             account.uid,
             self.caller,
             self.origins(&account),
             Some(resource),
         );
-        // The record is on the card before the door opens.
-        self.daemon.disk.flush().await;
+
         let lasts = humantime::format_duration(OVERRIDE_LASTS);
         Ok(Verdict::Allow.saying(format!("The override is recorded, and lasts {lasts}.")))
     }
@@ -115,12 +121,9 @@ impl Inquiry<'_> {
         }
     }
 
-    fn resource(&self) -> &str {
-        match self.attempt.service.as_str() {
-            "sudo-i" => "sudo",
-            "su-l" => "su",
-            service => service,
-        }
+    /// polkit names the administrator who vouches, and not whoever asks.
+    fn invoker(&self) -> Option<Account> {
+        self.askers().filter(|asker| asker.uid != 0).last()
     }
 
     fn takes_emergencies(&self, resource: &str) -> bool {
