@@ -11,7 +11,7 @@ PEERS_INSTALLED := $(if $(filter $(PEERS_VENV)/%,$(PEERS_PYTHON)),$(PEERS_VENV)/
 PEERS := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 PYTHONPATH=tests $(PEERS_PYTHON)
 MEASURE := --measure=target/release/examples/measure
 # Each has a target bench-NAME, and needs neither the package nor a container.
-LIBRARY_BENCHES := detectors access
+LIBRARY_BENCHES := detectors access heart
 SYSTEM_BENCHES := $(filter-out $(LIBRARY_BENCHES),$(ONLY))
 SCRIPTS = $(shell git grep --untracked -lE '^.!.*[/ ](ba)?sh$$' -- ':!*.md')
 
@@ -65,6 +65,11 @@ bench-access:
 	cargo build --release -p policy --example decide -p riskctl --bin riskctl
 	PYTHONPATH=tests python3 -m bench.access --decide=target/release/examples/decide \
 		--riskctl=target/release/riskctl
+
+bench-heart:
+	cargo build --release -p signals --example verify
+	target/release/examples/verify | awk '{ ms = 1000 * $$1 } END { \
+		printf "Verifying 10 s of heartbeat: %.2f ms (at most 2)\n", ms; exit !(NR && ms <= 2) }'
 
 agreement: measure $(PEERS_INSTALLED)
 	$(PEERS) -m peers.agreement $(MEASURE) $(if $(DETECTORS),--detectors $(DETECTORS)) \

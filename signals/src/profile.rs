@@ -1,6 +1,6 @@
 //! What is known of one user, and its stored form.
 
-use crate::{motion, password, rows, typing};
+use crate::{heart, motion, password, rows, typing};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeMap;
@@ -10,6 +10,7 @@ const VERSION: u8 = 1;
 const MOTION: &str = "motion";
 const PASSWORD: &str = "password";
 const TYPING: &str = "typing";
+const HEART: &str = "heart";
 const ROWS: &str = "rows";
 
 /// Each signal has a section under its name, so that adding one needs no new version.
@@ -26,6 +27,8 @@ pub struct Profile {
     pub password: password::Template,
     /// How they type.
     pub typing: typing::Template,
+    /// How their heart beats.
+    pub heart: heart::Template,
 }
 
 /// Why stored bytes are not a profile.
@@ -56,6 +59,7 @@ impl Profile {
             (ROWS, pack(&self.rows)),
             (PASSWORD, pack(&self.password)),
             (TYPING, pack(&self.typing)),
+            (HEART, pack(&self.heart)),
         ];
         let sections: Sections = sections
             .iter()
@@ -86,6 +90,7 @@ impl Profile {
             rows: unpack(section(ROWS))?,
             password: unpack(section(PASSWORD))?,
             typing: unpack(section(TYPING))?,
+            heart: unpack(section(HEART))?,
         })
     }
 }

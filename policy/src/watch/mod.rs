@@ -303,6 +303,7 @@ impl Watch {
             rows: self.rows.template.clone(),
             password: self.password.template.clone(),
             typing: self.typing.template(),
+            heart: self.profile.heart.clone(),
         };
         std::mem::replace(&mut self.profile, profile) != self.profile
     }

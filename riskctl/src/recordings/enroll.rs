@@ -2,7 +2,7 @@
 
 use super::rows::Sampling;
 use super::stored::{self, Models};
-use super::{Signal, motion, password, rows, typing};
+use super::{Signal, heart, motion, password, rows, typing};
 use crate::terminal::say;
 use anyhow::ensure;
 use signals::rows::Detectors;
@@ -43,6 +43,7 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
         Signal::Motion => motion::enroll(&mut profile.motion, files, models.population.load()?)?,
         Signal::Password => password::enroll(&mut profile.password, files)?,
         Signal::Typing => typing::enroll(&mut profile.typing, files)?,
+        Signal::Heart => heart::enroll(&mut profile.heart, files)?,
         Signal::Rows => rows::enroll(&mut profile.rows, files, detector.as_ref(), sampling)?,
     };
     stored::write(&models.profile, &profile.to_bytes(), stored::PRIVATE)?;

@@ -1,7 +1,7 @@
 //! `riskctl fit`.
 
 use super::recording::Recording;
-use super::{Signal, dataset, stored, typing};
+use super::{Signal, dataset, heart, stored, typing};
 use crate::terminal::say;
 use std::path::PathBuf;
 
@@ -25,6 +25,7 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
             (people.len(), dataset::fit(&people)?.to_bytes())
         }
         Signal::Typing => typing::fit(&options.folder)?,
+        Signal::Heart => heart::fit(&options.folder)?,
         _ => anyhow::bail!("that signal has no population model"),
     };
     stored::write(&options.output, &bytes, stored::PUBLIC)?;

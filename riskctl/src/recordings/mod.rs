@@ -4,6 +4,7 @@ mod dataset;
 mod enroll;
 mod evaluate;
 mod fit;
+mod heart;
 mod html;
 mod keys;
 mod motion;
@@ -20,7 +21,7 @@ mod typing;
 
 use crate::progress;
 use signals::Profile;
-use signals::recording::{Reader, holds_entries, holds_keys};
+use signals::recording::{Reader, holds_entries, holds_heart, holds_keys};
 use std::fs::File;
 use std::path::Path;
 
@@ -49,6 +50,8 @@ enum Signal {
     Typing,
     /// Single rows of orientation and weather, as the main paper judges them
     Rows,
+    /// The shape of a heartbeat
+    Heart,
 }
 
 impl Signal {
@@ -58,6 +61,7 @@ impl Signal {
         let holds = |test: fn(File) -> bool| File::open(path).is_ok_and(test);
         let suited: &[Self] = match among {
             [] | [_] => among,
+            _ if holds(holds_heart) => &[Self::Heart],
             _ if holds(holds_entries) => &[Self::Password, Self::Typing],
             _ if holds(holds_keys) => &[Self::Typing, Self::Password],
             _ if holds(holds_motion) => &[Self::Motion, Self::Rows],
@@ -74,6 +78,7 @@ impl Signal {
             (Self::Password, profile.password != Default::default()),
             (Self::Typing, profile.typing != Default::default()),
             (Self::Rows, profile.rows.count() > 0),
+            (Self::Heart, profile.heart.is_enrolled()),
         ];
         all.into_iter()
             .filter_map(|(signal, is_learnt)| is_learnt.then_some(signal))

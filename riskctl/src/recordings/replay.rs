@@ -86,6 +86,10 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
                 }
                 playback.play(&name, &readings)
             }
+            Signal::Heart => anyhow::bail!(
+                "{name}: a heartbeat ends a hold and is no part of the risk, so it cannot be \
+                 replayed; `riskctl score` judges it"
+            ),
             Signal::Password => playback.give(&name, &keys::entries(path)?),
             Signal::Typing => playback.type_in(&name, &keys::all(path)?),
         }

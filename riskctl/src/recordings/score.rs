@@ -2,7 +2,7 @@
 
 use super::rows::Sampling;
 use super::stored::Models;
-use super::{Signal, motion, password, progress, rows, typing};
+use super::{Signal, heart, motion, password, progress, rows, typing};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -46,6 +46,7 @@ pub fn run(
             Signal::Typing => {
                 typing::score(typist.get_or_init(|| typing::judge(&profile.typing)), path)
             }
+            Signal::Heart => heart::score(&profile.heart, path),
             Signal::Rows => rows::score(&profile.rows, path, sampling),
         }
     });

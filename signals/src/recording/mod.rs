@@ -2,6 +2,7 @@
 
 mod clock;
 mod columns;
+mod heart;
 mod keys;
 mod lines;
 mod names;
@@ -12,6 +13,7 @@ pub mod table;
 mod units;
 mod writer;
 
+pub use heart::{holds_heart, read_heart, write_heart};
 pub use keys::{holds_entries, holds_keys, read_entries, read_keys, write_entries, write_keys};
 pub use reader::{Reader, read_motion};
 pub use writer::Writer;
@@ -44,6 +46,9 @@ pub enum Error {
     /// The usual hold of a key is this long.
     #[error("keys are held for about {0} ms; give down_ms and up_ms in milliseconds")]
     HoldUnit(f64),
+    /// The times give no rate that a heartbeat can be judged at.
+    #[error("a heartbeat needs 125 to 10,000 rows a second, oldest first, with t_s in seconds")]
+    HeartRate,
     /// No row has what motion is judged by.
     #[error("no row has readings of the accelerometer and the gyroscope")]
     NoMotion,

@@ -1,10 +1,12 @@
 //! Simulated people, for the demo and the tests. They say nothing about accuracy on real ones.
 
 mod changes;
+mod pulse;
 mod rhythm;
 mod typist;
 
 pub use changes::{Disturbance, turned};
+pub use pulse::heart;
 pub use rhythm::password;
 pub use typist::typing;
 

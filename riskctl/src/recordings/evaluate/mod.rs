@@ -84,6 +84,7 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
         Signal::Password if options.closed_set => closed_set::evaluate(options)?,
         Signal::Password => password::evaluate(options)?,
         Signal::Typing => typing::evaluate(options)?,
+        Signal::Heart => anyhow::bail!("that signal has no protocol"),
         Signal::Rows => rows::evaluate(options)?,
     };
     if options.json {
