@@ -25,12 +25,28 @@ impl Trial {
 
 /// How often each person is in a sample.
 #[derive(Clone, Debug)]
-pub struct Draw(Vec<f64>);
+pub struct Draw {
+    counts: Vec<f64>,
+    /// What each actor's trials are multiplied by. It is 1 for those beyond its end.
+    scales: Vec<f64>,
+}
 
 impl Draw {
     /// The sample that was measured.
     pub fn everyone(people: usize) -> Self {
-        Self(vec![1.0; people])
+        Self {
+            counts: vec![1.0; people],
+            scales: Vec::new(),
+        }
+    }
+
+    /// The same sample with its people weighted equally, given how many probes each has.
+    pub fn balanced(&self, probes: &[usize]) -> Self {
+        let scales = probes.iter().map(|count| (*count.max(&1) as f64).recip());
+        Self {
+            counts: self.counts.clone(),
+            scales: scales.collect(),
+        }
     }
 
     fn random(people: usize, rng: &mut Rng) -> Self {
@@ -40,16 +56,20 @@ impl Draw {
                 *count += 1.0;
             }
         }
-        Self(counts)
+        Self {
+            counts,
+            scales: Vec::new(),
+        }
     }
 
     /// People vary as impostors too, so a trial between two counts once for each pair of them.
     fn weight(&self, trial: &Trial) -> f64 {
-        let count = |person: usize| self.0.get(person).copied().unwrap_or_default();
+        let count = |person: usize| self.counts.get(person).copied().unwrap_or_default();
+        let scale = self.scales.get(trial.actor).unwrap_or(&1.0);
         if trial.is_genuine() {
-            count(trial.owner)
+            scale * count(trial.owner)
         } else {
-            count(trial.owner) * count(trial.actor)
+            scale * count(trial.owner) * count(trial.actor)
         }
     }
 }

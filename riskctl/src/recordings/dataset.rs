@@ -11,7 +11,7 @@ pub struct Person<T = Recording> {
     pub name: String,
     /// In the order of their names.
     pub recordings: Vec<T>,
-    files: Vec<String>,
+    pub files: Vec<String>,
 }
 
 /// The recordings to enrol on, and those to test, each with its place among them all.
@@ -87,7 +87,7 @@ fn is_csv(path: &Path) -> bool {
         .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"))
 }
 
-fn name(path: &Path) -> String {
+pub fn name(path: &Path) -> String {
     path.file_name()
         .unwrap_or_default()
         .to_string_lossy()
@@ -99,7 +99,7 @@ fn starts_with_any(name: &str, prefixes: &[String]) -> bool {
 }
 
 /// Sorted, and without the hidden files that file managers leave.
-fn entries(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+pub fn entries(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let mut paths: Vec<_> = entries
         .with_context(|| format!("cannot read {}", folder.display()))?

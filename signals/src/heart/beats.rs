@@ -8,11 +8,13 @@ use std::ops::RangeInclusive;
 const SHORTEST_S: f64 = 0.9 * PROBE_S;
 const FEWEST_BEATS: usize = 5;
 const PER_MINUTE: RangeInclusive<f64> = 30.0..=200.0;
-/// The share of samples that may sit at the two extremes.
+const BLOCK_S: f64 = 2.0;
+/// The shares of samples that may sit at one level, and at the two extremes.
+const MOST_UNCHANGED: f64 = 0.9;
 const MOST_CLIPPED: f64 = 0.02;
 /// Beats stand this far above the quiet between them. Noise and hum do not.
-const LEAST_CONTRAST: f64 = 3.0;
-/// Beats are this high in the QRS band, against the whole wave's spread. Slow waves are not.
+const LEAST_CONTRAST: f64 = 2.2;
+/// Beats are this high in the QRS band, against the wave's median size. Slow waves are not.
 const LEAST_SHARPNESS: f64 = 0.4;
 const LEAST_QUALITY: f64 = 0.7;
 
@@ -55,7 +57,7 @@ impl Beats {
     pub fn find(trace: &Trace) -> Result<Self, NoHeartbeat> {
         let wave = Wave::cleaned(trace)?;
         require(trace.seconds() >= SHORTEST_S, NoHeartbeat::TooShort)?;
-        check_range(&trace.samples)?;
+        check_range(trace)?;
 
         let envelope = peaks::envelope(&wave);
         let peaks = peaks::find(&envelope);
@@ -64,9 +66,8 @@ impl Beats {
             let powers = wave.values.iter().map(|value| value.powi(power));
             powers.sum::<f64>() / wave.values.len() as f64
         };
-        let variance = moment(2);
         let stands_out = height > LEAST_CONTRAST * quantile(envelope, 0.25)
-            && height > LEAST_SHARPNESS * variance.sqrt();
+            && height > LEAST_SHARPNESS * median(wave.values.iter().map(|value| value.abs()));
         let places = shape::aligned(&wave, &peaks);
         require(
             stands_out && places.len() >= FEWEST_BEATS,
@@ -88,7 +89,7 @@ impl Beats {
             times_s,
             quality: quality.min(1.0),
             average: moment(1),
-            kurtosis: moment(4) / variance.powi(2),
+            kurtosis: moment(4) / moment(2).powi(2),
         })
     }
 
@@ -114,15 +115,18 @@ impl Beats {
     }
 }
 
-fn check_range(samples: &[f32]) -> Result<(), NoHeartbeat> {
-    let share = |level: f32| {
-        samples.iter().filter(|sample| **sample == level).count() as f64 / samples.len() as f64
+/// By the usual block, so that a moment of poor contact does not spoil the rest.
+fn check_range(Trace { rate_hz, samples }: &Trace) -> Result<(), NoHeartbeat> {
+    let share = |levels: &[f32]| {
+        median(samples.chunks((BLOCK_S * rate_hz) as usize).map(|block| {
+            let there = block.iter().filter(|sample| levels.contains(sample));
+            there.count() as f64 / block.len() as f64
+        }))
     };
     let middle = median(samples.iter().copied().map(f64::from)) as f32;
-    require(share(middle) < 0.9, NoHeartbeat::Flat)?;
-    let extremes = [f32::min, f32::max].map(|pick| samples.iter().copied().reduce(pick));
-    let clipped: f64 = extremes.into_iter().flatten().map(share).sum();
-    require(clipped <= MOST_CLIPPED, NoHeartbeat::Clipped)
+    require(share(&[middle]) <= MOST_UNCHANGED, NoHeartbeat::Flat)?;
+    let extremes = [f32::min, f32::max].map(|pick| samples.iter().copied().fold(middle, pick));
+    require(share(&extremes) <= MOST_CLIPPED, NoHeartbeat::Clipped)
 }
 
 fn require(holds: bool, otherwise: NoHeartbeat) -> Result<(), NoHeartbeat> {

@@ -5,13 +5,14 @@ use crate::heart::Trace;
 use fastrand::Rng;
 use std::f64::consts::TAU;
 
-/// The P, Q, R, S and T waves: time from the R peak in s, width in s, and height in mV.
-const WAVES: [[f64; 3]; 5] = [
-    [-0.15, 0.022, 0.08],
-    [-0.026, 0.008, -0.08],
-    [0.0, 0.011, 0.8],
-    [0.028, 0.01, -0.18],
-    [0.24, 0.042, 0.22],
+/// The P, Q, R, S and T waves: time from the R peak in s, width in s, height in mV, and how
+/// far the height leans.
+const WAVES: [[f64; 4]; 5] = [
+    [-0.15, 0.022, 0.08, 0.3],
+    [-0.026, 0.008, -0.06, -1.0],
+    [0.0, 0.011, 0.8, 0.0],
+    [0.028, 0.01, -0.14, 1.0],
+    [0.24, 0.042, 0.22, 0.3],
 ];
 const NOISE_MV: f64 = 0.015;
 const HUM_MV: f64 = 0.02;
@@ -21,18 +22,13 @@ const WANDER_MV: f64 = 0.08;
 pub fn heart(person: u64, take: u64, rate_hz: f64, seconds: f64) -> Trace {
     let mut body = Rng::with_seed(person);
     let mut day = Rng::with_seed(body.u64(..) ^ take);
-    // Neighbours in number lean opposite ways: a deep Q wave or a deep S wave.
+    // Neighbours in number lean opposite ways.
     let side = if person.is_multiple_of(2) { 1.0 } else { -1.0 };
-    let waves = WAVES.map(|[at_s, width_s, height_mv]| {
-        let lean = if height_mv < 0.0 {
-            side * at_s.signum()
-        } else {
-            0.0
-        };
+    let waves = WAVES.map(|[at_s, width_s, height_mv, lean]| {
         [
-            at_s * (1.0 + within(&mut body, 0.15)),
-            width_s * (1.0 + within(&mut body, 0.25)),
-            height_mv * (0.8 * lean + within(&mut body, 0.4) + within(&mut day, 0.03)).exp(),
+            at_s * (1.0 + 0.1 * side + within(&mut body, 0.15)),
+            width_s * (1.0 + within(&mut body, 0.3)),
+            height_mv * (side * lean + within(&mut body, 0.6) + within(&mut day, 0.08)).exp(),
         ]
     });
     let interval_s = 0.85 + within(&mut body, 0.1) + within(&mut day, 0.04);

@@ -1,6 +1,7 @@
 //! `riskctl evaluate`. A signal's protocol gives a [`report::Report`], which is all that is shown.
 
 mod closed_set;
+mod heart;
 mod motion;
 mod pairing;
 mod password;
@@ -84,7 +85,7 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
         Signal::Password if options.closed_set => closed_set::evaluate(options)?,
         Signal::Password => password::evaluate(options)?,
         Signal::Typing => typing::evaluate(options)?,
-        Signal::Heart => anyhow::bail!("that signal has no protocol"),
+        Signal::Heart => heart::evaluate(options)?,
         Signal::Rows => rows::evaluate(options)?,
     };
     if options.json {
