@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod access;
+mod heart;
 mod keys;
 mod motion;
 mod password_protocols;

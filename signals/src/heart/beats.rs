@@ -1,6 +1,7 @@
 //! What a good trace shows, and why another shows nothing.
 
 use super::filter::{RATE_HZ, Wave};
+use super::space::Shapes;
 use super::{BioKey, PROBE_S, Trace, median, peaks, quantile, shape, steps};
 use std::ops::RangeInclusive;
 
@@ -44,8 +45,7 @@ pub enum NoHeartbeat {
 /// The beats of a good trace.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Beats {
-    /// The typical beat as recorded, and as it would be with the hands swapped.
-    pub(super) shapes: [Vec<f32>; 2],
+    pub(super) shapes: Shapes,
     times_s: Vec<f64>,
     quality: f64,
     average: f64,

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 const TICKS_PER_S: f64 = 10_000.0;
 /// About ten minutes.
 const MOST_INTERVALS: usize = 750;
-/// Fresh noise moves a beat by less than this many ticks.
-const JITTER: u32 = 12;
-/// A replay repeats at least this many intervals, and at least 4.5 s of them.
+/// Fresh noise changes an interval by at most this many ticks, and on average by the second.
+const JITTER: u32 = 25;
+const MEAN_JITTER: u32 = 8;
+/// A replay repeats at least this many intervals, and at least 4.5 s of them unless a key is shorter.
 const FEWEST_REPEATED: usize = 4;
 const SHORTEST_REPEAT: u32 = 45_000;
 /// The paper counts an interval in samples at this rate.
@@ -56,7 +57,17 @@ impl BioKey {
 
     /// Whether some seconds of its beats fall just as those of `seen` did, wherever either starts.
     pub fn repeats(&self, seen: &Self) -> bool {
-        tails(&self.0).any(|own| tails(&seen.0).any(|seen| coincide(own, seen)))
+        let needed = SHORTEST_REPEAT.min(self.ticks()).min(seen.ticks());
+        let needed = needed.saturating_sub(JITTER);
+        tails(&self.0).any(|own| tails(&seen.0).any(|seen| coincide(own, seen, needed)))
+    }
+
+    fn ticks(&self) -> u32 {
+        self.0
+            .iter()
+            .copied()
+            .map(u32::from)
+            .fold(0, u32::saturating_add)
     }
 }
 
@@ -65,11 +76,11 @@ fn tails(intervals: &[u16]) -> impl Iterator<Item = &[u16]> {
     starts.filter_map(|start| intervals.get(start..))
 }
 
-/// Whether two runs of intervals start alike and stay in step for long enough. Two neighbouring
+/// Whether two runs of intervals start alike and stay in step for `needed` ticks. Two neighbouring
 /// intervals may stand for one, since noise can add or hide a beat.
-fn coincide(one: &[u16], other: &[u16]) -> bool {
+fn coincide(one: &[u16], other: &[u16], needed: u32) -> bool {
     let [mut one, mut other] = [one, other].map(|run| run.iter().copied().map(u32::from));
-    let (mut repeated, mut length) = (0, 0);
+    let (mut repeated, mut length, mut jitter) = (0, 0, 0);
     while let (Some(mut a), Some(mut b)) = (one.next(), other.next()) {
         if repeated > 0 && a.abs_diff(b) > JITTER {
             match a < b {
@@ -81,8 +92,9 @@ fn coincide(one: &[u16], other: &[u16]) -> bool {
             return false;
         }
         (repeated, length) = (repeated + 1, length + a);
-        if repeated >= FEWEST_REPEATED && length >= SHORTEST_REPEAT {
-            return true;
+        jitter += a.abs_diff(b);
+        if repeated >= FEWEST_REPEATED && length >= needed {
+            return jitter <= MEAN_JITTER * repeated as u32;
         }
     }
     false

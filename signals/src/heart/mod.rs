@@ -6,6 +6,7 @@ mod key;
 mod peaks;
 mod population;
 mod shape;
+mod space;
 mod template;
 
 pub use beats::{Beats, NoHeartbeat};

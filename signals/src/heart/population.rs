@@ -1,27 +1,22 @@
-//! How one person's beat varies, and so which differences tell people apart.
+//! The population model: what turns the likeness of two beats into evidence.
 
-use super::shape::WIDTH;
+use super::space::{Shapes, Space};
 use super::{Beats, PROBE_S, Trace, quantile};
 use detectors::logistic;
-use detectors::whitening::Whitening;
-use ndarray::{Array1, Array2, arr2, aview1};
+use ndarray::arr2;
 use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;
 
 const MAGIC: &[u8] = b"riskauth heart population 1\n";
-const SHRINKAGE: f32 = 0.2;
 /// Nobody counts for more probes than this, however often they were recorded.
 const MOST_PROBES: usize = 16;
 const FOLDS: usize = 4;
 const STRANGERS_ACCEPTED: f64 = 0.01;
 
-/// A beat as recorded, and with the hands swapped.
-type Shapes = [Vec<f32>; 2];
-
 /// The model that every template is judged against. It holds nobody's own beat.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Population {
-    whitening: Option<Whitening>,
+    space: Option<Space>,
     /// From a cosine to evidence: a constant and a slope.
     calibration: [f64; 2],
     threshold: f64,
@@ -63,7 +58,7 @@ impl Population {
 
     fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let population: Self = postcard::from_bytes(bytes.strip_prefix(MAGIC)?).ok()?;
-        let is_sound = population.whitening.as_ref()?.is_sound(WIDTH);
+        let is_sound = population.space.as_ref()?.is_sound();
         is_sound.then_some(population)
     }
 
@@ -73,32 +68,26 @@ impl Population {
         probe: &Shapes,
     ) -> f64 {
         let [constant, slope] = self.calibration;
-        let whitening = self.whitening.as_ref();
-        let cosine = whitening.and_then(|whitening| {
-            let directions = enrolled.map(|shapes| direction(whitening, shapes));
-            likeness(
-                whitening,
-                &directions.reduce(|sum, next| sum + next)?,
-                probe,
-            )
-        });
+        let cosine = self
+            .space
+            .as_ref()
+            .and_then(|space| space.likeness(enrolled, probe));
         cosine.map_or(0.0, |cosine| constant + slope * f64::from(cosine))
     }
 
-    /// Each cosine that calibrates comes from a whitening that has seen neither person.
+    /// Each cosine that calibrates comes from a space that has seen neither person.
     fn calibrated(people: &[Vec<Shapes>]) -> Option<Self> {
         let (mut rows, mut labels, mut weights) = (Vec::new(), Vec::new(), Vec::new());
         for fold in 0..FOLDS {
             let (tested, others): (Vec<_>, Vec<_>) =
                 (people.iter().enumerate()).partition(|(at, _)| at % FOLDS == fold);
-            let whitening = whiten(others.iter().map(|(_, probes)| *probes))?;
+            let space = Space::fit(others.iter().map(|(_, probes)| *probes))?;
             for (owner, own) in &tested {
-                let enrolled = direction(&whitening, own.first()?);
                 for (actor, probes) in &tested {
                     // The second probe is as a rule the rest of the first one's recording.
                     let later = probes.get(2.min(probes.len() - 1)..)?;
                     for probe in later {
-                        rows.push([1.0, likeness(&whitening, &enrolled, probe)?]);
+                        rows.push([1.0, space.likeness(own.first(), probe)?]);
                         labels.push(owner == actor);
                         weights.push((later.len() as f32).recip());
                     }
@@ -110,7 +99,7 @@ impl Population {
         let strangers = rows.iter().zip(labels).filter(|(_, is_owner)| !is_owner);
         let strangers = strangers.map(|([_, cosine], _)| constant + slope * f64::from(*cosine));
         Some(Self {
-            whitening: Some(whiten(people.iter())?),
+            space: Some(Space::fit(people.iter())?),
             calibration: [constant, slope],
             threshold: quantile(strangers, 1.0 - STRANGERS_ACCEPTED),
         })
@@ -127,29 +116,4 @@ fn probes(traces: &[Trace]) -> Vec<Shapes> {
     let step = all.len().div_ceil(MOST_PROBES).max(1);
     let kept = all.into_iter().step_by(step);
     kept.map(|beats| beats.shapes).collect()
-}
-
-/// Most recordings must be the right way up.
-fn whiten<'a>(people: impl Iterator<Item = &'a Vec<Shapes>>) -> Option<Whitening> {
-    let classes = people.map(|probes| {
-        let values = probes.iter().flat_map(|[upright, _]| upright).copied();
-        Array2::from_shape_vec((probes.len(), WIDTH), values.collect()).ok()
-    });
-    Whitening::fit(&classes.collect::<Option<Vec<_>>>()?, SHRINKAGE)
-}
-
-/// Of the way up that is more like other people's. Upside down, everyone would look alike.
-fn direction(whitening: &Whitening, shapes: &Shapes) -> Array1<f32> {
-    let [one, other] = shapes
-        .each_ref()
-        .map(|shape| whitening.polar(aview1(shape)));
-    if one.1 <= other.1 { one.0 } else { other.0 }
-}
-
-/// The cosine with the probe, whichever way up fits better. `None` for a damaged template.
-fn likeness(whitening: &Whitening, enrolled: &Array1<f32>, probe: &Shapes) -> Option<f32> {
-    let [one, other] = probe
-        .each_ref()
-        .map(|shape| whitening.polar(aview1(shape)).0.dot(enrolled));
-    Some(one.max(other) / enrolled.dot(enrolled).sqrt()).filter(|cosine| cosine.is_finite())
 }

@@ -1,5 +1,6 @@
 //! What is known of one person's heart.
 
+use super::space::Shapes;
 use super::{Beats, BioKey, Population};
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +11,7 @@ const MOST_KEYS: usize = 200;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Template {
     /// Oldest first. Their keys are kept here, where later probes cannot push them out.
-    recordings: Vec<([Vec<f32>; 2], BioKey)>,
+    recordings: Vec<(Shapes, BioKey)>,
     seen: Vec<BioKey>,
 }
 
