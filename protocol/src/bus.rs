@@ -42,6 +42,10 @@ pub trait Riskd {
     #[zbus(allow_interactive_auth)]
     fn forget(&self, user: &str) -> zbus::Result<()>;
 
+    /// Adds an electrocardiogram to a user's enrolment.
+    #[zbus(allow_interactive_auth)]
+    fn enroll_heart(&self, user: &str, rate_hz: f64, samples: &[f64]) -> zbus::Result<()>;
+
     /// Reads the configuration again. A bad one is the error, and the old one stays.
     #[zbus(allow_interactive_auth)]
     fn reload(&self) -> zbus::Result<()>;

@@ -19,3 +19,10 @@ pub use secret::Secret;
 
 /// A numeric user id. All state is keyed by it, so that no spelling of a name escapes a hold.
 pub type Uid = u32;
+
+/// A clause, with a capital and a full stop.
+pub fn sentence(clause: &str) -> String {
+    let mut letters = clause.chars();
+    let capital = letters.next().into_iter().flat_map(char::to_uppercase);
+    capital.chain(letters).chain(['.']).collect()
+}

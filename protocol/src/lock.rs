@@ -27,6 +27,9 @@ pub struct Screen {
     pub offline: bool,
     /// Whether any group can lift a hold.
     pub has_supervisors: bool,
+    /// Whether a heartbeat can help to end this hold.
+    #[serde(default)]
+    pub takes_heartbeat: bool,
     /// The site's help text, which may be empty.
     pub help: String,
     /// Degrees clockwise: 0, 90, 180 or 270. `None` follows the panel.
@@ -111,6 +114,13 @@ pub enum Intent {
         supervisor: String,
         /// Their own password.
         password: Secret,
+    },
+    /// End the hold with the password and a heartbeat, and open the session.
+    Heartbeat {
+        /// What was typed.
+        password: Secret,
+        /// How it was typed.
+        rhythm: Vec<Stroke>,
     },
     /// The notice has been read.
     Acknowledge,

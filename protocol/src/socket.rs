@@ -83,6 +83,13 @@ pub enum Request {
         /// Their password.
         password: Secret,
     },
+    /// From the lock screen: listens to the ECG sensor, and lifts the hold if both proofs match.
+    Heartbeat {
+        /// The owner.
+        attempt: Attempt,
+        /// Their password.
+        password: Secret,
+    },
     /// From the lock screen: leaves every session locked, and shows the login screen.
     SwitchUser,
     /// From the lock screen: the first-login notice has been read.

@@ -5,6 +5,7 @@
 mod access;
 mod daemon;
 mod doctor;
+mod heartbeat;
 mod log;
 mod progress;
 mod record;
@@ -75,6 +76,9 @@ enum Command {
         /// The CSV file to create
         file: PathBuf,
     },
+    /// Enrol a heartbeat, or try the ECG sensor
+    #[command(subcommand)]
+    Heartbeat(heartbeat::Command),
     /// Explain a decision on access, real or supposed: its factors, and the rules that fired
     Access(access::Options),
     /// Give your password again, for an application that has been told to ask
@@ -103,6 +107,7 @@ async fn main() -> ExitCode {
         Command::Lock { user: Some(_) }
             | Command::Release { .. }
             | Command::Forget { .. }
+            | Command::Heartbeat(heartbeat::Command::Enroll { .. })
             | Command::Reload
     );
     let agent = may_need_polkit.then(daemon::offer_polkit_prompt).flatten();
@@ -143,6 +148,7 @@ async fn run(Arguments { command, paths }: Arguments) -> anyhow::Result<()> {
         Command::Record { seconds, file } => record::run(&file, seconds, &paths).await,
         Command::Recordings(command) => recordings::run(command),
         Command::Access(options) => access::run(&options, &paths).await,
+        Command::Heartbeat(command) => heartbeat::run(command, &paths).await,
         Command::Confirm => access::prove::confirm(&paths),
         Command::Override { resource, reason } => {
             access::prove::emergency(resource, reason, &paths)

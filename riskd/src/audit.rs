@@ -59,6 +59,10 @@ pub enum What {
     WouldChallenge,
     /// Report mode: the level would have become high.
     WouldHold,
+    /// A user's heartbeat was recorded.
+    HeartEnrolled,
+    /// A heartbeat at a hold was someone else's, or a replay.
+    HeartRefused,
     /// The waits that wrong passwords had brought were lifted.
     Pardoned,
     /// What riskd had learnt about a user was erased.
@@ -256,8 +260,10 @@ mod tests {
     #[test]
     fn one_users_flood_of_refusals_hides_nobody_elses() {
         let audit = Audit::new(PathBuf::new(), Disk::start().unwrap());
-        let kept = (0..1000).filter(|_| !audit.is_flood(Some(1))).count();
+        let kept = (0..1000)
+            .filter(|_| !audit.is_flood((Some(1), false)))
+            .count();
         assert_eq!(kept, REFUSALS_A_MINUTE as usize);
-        assert!(!audit.is_flood(Some(2)));
+        assert!(!audit.is_flood((Some(2), false)) && !audit.is_flood((Some(1), true)));
     }
 }

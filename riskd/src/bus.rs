@@ -6,6 +6,7 @@ use crate::directory::Key;
 use crate::{logind, systemd};
 use protocol::bus::{NAME, PATH};
 use protocol::{Level, Uid};
+use signals::heart::Trace;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,6 +17,7 @@ use zbus::{Connection, fdo};
 use zbus_polkit::policykit1::{AuthorityProxy, CheckAuthorizationFlags, Subject};
 
 const MAX_NAME_LEN: usize = 256;
+const LONGEST_TRACE_S: f64 = 120.0;
 const RECONNECT: Duration = Duration::from_secs(1);
 /// For logind's replies. polkit's can take as long as a person does.
 const LOGIND_PATIENCE: Duration = Duration::from_secs(5);
@@ -195,6 +197,32 @@ impl Riskd {
         self.authorize(&call, "forget").await?;
         self.0
             .forget(user, &self.name_of(&call))
+            .await
+            .map_err(failed)
+    }
+
+    async fn enroll_heart(
+        &self,
+        #[zbus(connection)] bus: &Connection,
+        #[zbus(header)] header: Header<'_>,
+        user: &str,
+        rate_hz: f64,
+        samples: Vec<f64>,
+    ) -> fdo::Result<()> {
+        let call = Call::new(bus, header).await?;
+        self.authorize(&call, "enroll").await?;
+        let account = self.0.target(user).map_err(failed)?;
+        let trace = Trace {
+            rate_hz,
+            samples: samples.into_iter().map(|sample| sample as f32).collect(),
+        };
+        if trace.seconds() > LONGEST_TRACE_S {
+            return Err(failed(format!(
+                "a trace lasts at most {LONGEST_TRACE_S} seconds"
+            )));
+        }
+        self.0
+            .enroll_heart(&account, &trace, &self.name_of(&call))
             .await
             .map_err(failed)
     }

@@ -24,6 +24,8 @@ pub struct Entries {
     pub engine: Engine,
     pub guesses: Guesses,
     pub histories: Histories,
+    /// The heartbeats that have been judged since each user's last password on the device.
+    pub heart_tries: BTreeMap<Uid, u32>,
     /// Everyone who has been watched on this device.
     pub people: BTreeMap<Uid, Person>,
     /// The signals that each user has had the notice of.

@@ -9,6 +9,7 @@ pub mod console;
 mod daemon;
 pub mod directory;
 pub mod disk;
+pub mod electrodes;
 pub mod exposure;
 #[expect(unsafe_code, reason = "the edge to libcrypt, libc and the kernel")]
 mod ffi;

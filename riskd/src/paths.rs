@@ -37,6 +37,11 @@ impl Paths {
         self.state("profiles").join(format!("{uid}.profile"))
     }
 
+    /// A user's heartbeat, which is kept apart because it changes while they are not watched.
+    pub fn heart(&self, uid: Uid) -> PathBuf {
+        self.state("hearts").join(format!("{uid}.profile"))
+    }
+
     /// The folder of audit files.
     pub fn audit(&self) -> PathBuf {
         self.at("/var/log/riskauth")

@@ -17,6 +17,7 @@ pub enum Action {
     Acknowledge,
     SwitchUser,
     EndShift,
+    Heartbeat,
     Summon(Helper),
 }
 
@@ -32,6 +33,7 @@ pub enum Helper {
 pub enum Question {
     Unlock,
     EndShift,
+    Heartbeat,
     Name(Helper),
     Password(Helper, String),
     Prompt { text: String, secret: bool },
@@ -69,6 +71,7 @@ impl Action {
             Self::EndShift => Some(2),
             Self::Summon(_) => Some(3),
             Self::Reveal => Some(4),
+            Self::Heartbeat => Some(5),
             Self::Submit | Self::Back | Self::Acknowledge => None,
         }
     }
@@ -113,15 +116,22 @@ impl Dialog {
 
     /// The ways on from here, besides answering the question.
     pub fn choices(&self) -> Vec<Action> {
-        use Action::{Acknowledge, Back, EndShift, Summon, SwitchUser};
+        use Action::{Acknowledge, Back, EndShift, Heartbeat, Summon, SwitchUser};
         match self.screen.cause {
             _ if self.prompt.is_some() || self.detour.is_some() => vec![Back],
             _ if self.unattended => vec![Summon(Helper::Administrator)],
             Cause::Notice(_) => vec![Acknowledge],
-            Cause::Hold { .. } if self.screen.has_supervisors => {
-                vec![SwitchUser, EndShift, Summon(Helper::Supervisor)]
+            Cause::Hold { .. } => {
+                let offers = [
+                    (Summon(Helper::Supervisor), self.screen.has_supervisors),
+                    (Heartbeat, self.screen.takes_heartbeat),
+                ];
+                let offers = offers
+                    .into_iter()
+                    .filter_map(|(action, is_offered)| is_offered.then_some(action));
+                [SwitchUser, EndShift].into_iter().chain(offers).collect()
             }
-            Cause::Hold { .. } | Cause::Challenge { .. } => vec![SwitchUser, EndShift],
+            Cause::Challenge { .. } => vec![SwitchUser, EndShift],
         }
     }
 
@@ -168,7 +178,9 @@ impl Dialog {
                 self.refused = !succeeded && self.turn != Turn::Cancelling;
                 self.prompt = None;
                 self.turn = Turn::User;
-                if succeeded {
+                let is_withdrawn =
+                    self.detour == Some(Question::Heartbeat) && !self.screen.takes_heartbeat;
+                if succeeded || is_withdrawn {
                     self.detour = None;
                 }
             }
@@ -194,6 +206,7 @@ impl Dialog {
             Action::Back if self.prompt.is_some() => return self.send(Intent::Cancel),
             Action::Back => self.go(None),
             Action::EndShift => self.go(Some(Question::EndShift)),
+            Action::Heartbeat => self.go(Some(Question::Heartbeat)),
             Action::Summon(helper) => self.go(Some(Question::Name(helper))),
         }
         self.wipe();
@@ -273,6 +286,7 @@ impl Dialog {
                 password,
             },
             Question::EndShift => Intent::EndShift(password),
+            Question::Heartbeat => Intent::Heartbeat { password, rhythm },
             Question::Prompt { .. } | Question::Name(_) => Intent::Answer(password),
         })
     }

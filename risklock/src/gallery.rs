@@ -39,6 +39,7 @@ const HOLD: Move = Change(|screen| {
         until: Duration::from_secs(300),
     }
 });
+const ENROLLED: Move = Change(|screen| screen.takes_heartbeat = true);
 const FAILED: Move = Change(|screen| {
     screen.cause = Cause::Challenge {
         reason: Reason::Motion,
@@ -95,6 +96,22 @@ pub const STATES: &[(&str, &[Move])] = &[
         "hold-without-supervisors",
         &[HOLD, Change(|screen| screen.has_supervisors = false)],
     ),
+    ("hold-with-heartbeat", &[HOLD, ENROLLED]),
+    ("heartbeat", &[HOLD, ENROLLED, Tap("Heartbeat")]),
+    (
+        "heartbeat-listening",
+        &[HOLD, ENROLLED, Tap("Heartbeat|a|Next")],
+    ),
+    (
+        "heartbeat-refused",
+        &[
+            HOLD,
+            ENROLLED,
+            Tap("Heartbeat|a|Next"),
+            Say("The password or the heartbeat does not match. 4 tries left."),
+            Refuse,
+        ],
+    ),
     ("supervisor-name", &[HOLD, Tap("Supervisor")]),
     (
         "supervisor-password",
@@ -116,7 +133,7 @@ pub const STATES: &[(&str, &[Move])] = &[
             screen.cause = Cause::Notice(Signal::DEFAULT.into())
         })],
     ),
-    ("wordy-hold", &[HOLD, WORDY]),
+    ("wordy-hold", &[HOLD, ENROLLED, WORDY]),
     (
         "wordy-challenge",
         &[
@@ -152,6 +169,7 @@ impl Exhibit {
             },
             offline: false,
             has_supervisors: true,
+            takes_heartbeat: false,
             help: "Call the control room on extension 100.".into(),
             rotation: None,
             blank_after: Duration::from_secs(60),

@@ -38,6 +38,10 @@ impl Layout {
     pub fn new(view: &View, rows: [Vec<Cap>; 4], mut free: Area) -> Self {
         let mut layout = Self::default();
         let portrait = free.height > free.width;
+        let mut buttons: Vec<_> = view.choices.iter().collect();
+        if portrait && buttons.len() > 3 {
+            layout.add_buttons(buttons.drain(..2).collect(), free.cut_bottom(96.0));
+        }
         let choices = match &view.field {
             None => free.cut_bottom(96.0),
             Some(field) => {
@@ -61,7 +65,7 @@ impl Layout {
                 }
             }
         };
-        layout.add_buttons(view.choices.iter().collect(), choices);
+        layout.add_buttons(buttons, choices);
         layout.heading = free;
         layout
     }

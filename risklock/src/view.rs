@@ -2,6 +2,7 @@
 
 use crate::dialog::{Action, Dialog, Helper, Question};
 use protocol::lock::{self, Cause, Screen};
+use protocol::sentence;
 use std::time::Duration;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -77,6 +78,10 @@ fn wording(dialog: &Dialog, now: Duration) -> View {
             "End your shift?",
             "Your programs will close, and unsaved work will be lost.",
         ),
+        (Some(Question::Heartbeat), _) => say(
+            "Heartbeat",
+            "Give your password, and then hold both electrodes.",
+        ),
         (Some(Question::Name(helper) | Question::Password(helper, _)), _) => say(
             title(*helper),
             match helper {
@@ -122,7 +127,9 @@ fn message(dialog: &Dialog, view: &View) -> String {
     let news: Vec<_> = news
         .map(|message| plain(message).replace('\n', " "))
         .collect();
-    if view.busy {
+    if view.busy && dialog.question() == Some(&Question::Heartbeat) {
+        "Hold both electrodes now, and keep still for ten seconds…".into()
+    } else if view.busy {
         "One moment…".into()
     } else if dialog.refused && dialog.messages.is_empty() {
         "That did not work. Try again.".into()
@@ -135,7 +142,7 @@ fn field(dialog: &Dialog, question: &Question) -> Field {
     let typed = dialog.entry.text();
     Field {
         label: match question {
-            Question::Unlock | Question::EndShift => "Password".into(),
+            Question::Unlock | Question::EndShift | Question::Heartbeat => "Password".into(),
             Question::Name(_) => "User name".into(),
             Question::Password(_, name) => format!("Password for {name}"),
             Question::Prompt { text, .. } => prompt_label(text),
@@ -153,7 +160,7 @@ fn field(dialog: &Dialog, question: &Question) -> Field {
 fn button(dialog: &Dialog, action: Action) -> Button {
     let label = match action {
         Action::Submit => match dialog.question() {
-            Some(Question::Name(_) | Question::Prompt { .. }) => "Next",
+            Some(Question::Name(_) | Question::Prompt { .. } | Question::Heartbeat) => "Next",
             Some(Question::Password(Helper::Supervisor, _)) => "Release",
             Some(Question::EndShift) => "End shift",
             _ => "Unlock",
@@ -164,6 +171,7 @@ fn button(dialog: &Dialog, action: Action) -> Button {
         Action::Acknowledge => "I understand",
         Action::SwitchUser => "Other officer",
         Action::EndShift => "End shift",
+        Action::Heartbeat => "Heartbeat",
         Action::Summon(helper) => title(helper),
     };
     let shortcut = match action.function_key() {
@@ -202,12 +210,6 @@ fn prompt_label(prompt: &str) -> String {
 fn plain(text: &str) -> String {
     let text = text.replace(|c: char| c.is_control() && c != '\n', " ");
     text.trim().into()
-}
-
-fn sentence(clause: &str) -> String {
-    let mut letters = clause.chars();
-    let capital = letters.next().into_iter().flat_map(char::to_uppercase);
-    capital.chain(letters).chain(['.']).collect()
 }
 
 fn seconds_until(until: Duration, now: Duration) -> u64 {

@@ -11,7 +11,8 @@ use riskd::local::Accounts;
 use std::process::Command;
 use std::time::Duration;
 
-const PATIENCE: Duration = Duration::from_secs(30);
+/// A heartbeat takes up to half of it.
+const PATIENCE: Duration = Duration::from_secs(50);
 
 pub fn carry_out(watch: &mut Watch, intent: Intent) {
     let Some(screen) = watch.screen().cloned() else {
@@ -42,6 +43,7 @@ pub fn carry_out(watch: &mut Watch, intent: Intent) {
                 held: screen.user,
             },
         ),
+        Intent::Heartbeat { password, rhythm } => heartbeat(watch, &screen.user, password, rhythm),
         Intent::Acknowledge if matches!(screen.cause, Cause::Notice(_)) => {
             ask(watch, &Request::Acknowledge).or_else(|_| open_without_riskd(watch))
         }
@@ -93,6 +95,19 @@ fn unlock(
         std::thread::sleep(Duration::from_millis(250));
     }
     Ok(false)
+}
+
+fn heartbeat(
+    watch: &mut Watch,
+    owner: &str,
+    password: Secret,
+    rhythm: Vec<Stroke>,
+) -> anyhow::Result<bool> {
+    let request = Request::Heartbeat {
+        attempt: attempt(owner),
+        password: password.clone(),
+    };
+    Ok(ask(watch, &request)? && unlock(watch, owner, owner, password, rhythm)?)
 }
 
 fn passes_pam(watch: &mut Watch, user: &str, password: Secret) -> anyhow::Result<bool> {

@@ -2,6 +2,7 @@
 
 mod access;
 mod directory;
+mod heart;
 mod lock;
 mod preset;
 mod rows;
@@ -12,6 +13,7 @@ mod values;
 pub use access::{Access, Bands, Network, Resource};
 pub use directory::{Directory, Offline, ServerUri};
 
+pub use heart::Heart;
 pub use lock::Lock;
 pub use preset::Preset;
 pub use rows::Rows;
@@ -54,6 +56,8 @@ pub struct Config {
     pub rows: Rows,
     /// Where readings come from.
     pub sensors: Sensors,
+    /// The ECG sensor.
+    pub heart: Heart,
     /// The audit files.
     pub audit: Audit,
     /// Exceptions by group.
@@ -334,6 +338,7 @@ impl Default for Config {
             learning: Learning::default(),
             rows: Rows::default(),
             sensors: Sensors::default(),
+            heart: Heart::default(),
             audit: Audit::default(),
             groups: BTreeMap::new(),
             users: BTreeMap::new(),

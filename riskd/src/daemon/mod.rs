@@ -3,6 +3,7 @@
 mod access;
 mod accounts;
 mod administration;
+mod heart;
 mod rhythm;
 mod screen;
 mod status;
@@ -140,6 +141,7 @@ impl Daemon {
         }
         if event == Event::RightPassword && after.is_none() {
             self.peripherals.note_input();
+            ledger.lock().heart_tries.remove(&uid);
             if !self.screen.is_up() {
                 ledger.set_left_locked(false);
             }

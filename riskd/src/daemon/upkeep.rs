@@ -1,7 +1,8 @@
 //! Following who is at the device, and what time alone brings about.
 
-use super::Daemon;
+use super::{Account, Daemon};
 use crate::directory::Key;
+use crate::disk;
 use crate::ledger::Person;
 use crate::watcher::Command;
 use policy::Event;
@@ -28,6 +29,18 @@ impl Daemon {
                 Command::Leave
             });
         };
+        self.note_person(&account);
+        if self.followed.lock().replace((account.uid, true)) != Some((account.uid, true)) {
+            self.peripherals.note_input();
+        }
+        let settings = self.config().watch_for(&account.name, &account.groups);
+        self.watcher
+            .send(Command::Follow(account.uid, settings, ledger.now()));
+    }
+
+    /// Keeps a user's profile from expiring, and erases that of an earlier holder of their uid.
+    pub(super) fn note_person(&self, account: &Account) {
+        let ledger = &self.device.ledger;
         let inherited = ledger
             .lock()
             .people
@@ -45,12 +58,6 @@ impl Daemon {
         if is_new {
             ledger.save();
         }
-        if self.followed.lock().replace((account.uid, true)) != Some((account.uid, true)) {
-            self.peripherals.note_input();
-        }
-        let settings = self.config().watch_for(&account.name, &account.groups);
-        self.watcher
-            .send(Command::Follow(account.uid, settings, ledger.now()));
     }
 
     /// Runs every few seconds. `awake` is the time since the last run, less any suspend.
@@ -110,6 +117,10 @@ impl Daemon {
 
     pub(super) fn forget_profile(&self, uid: Uid) {
         self.watcher.send(Command::Forget(uid));
+        let heart = self.paths.heart(uid);
+        for path in [disk::set_aside(&heart), heart] {
+            self.disk.put(path, None);
+        }
         self.device.ledger.lock().people.remove(&uid);
         self.device.ledger.lock().histories.forget(uid);
     }

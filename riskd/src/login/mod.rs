@@ -1,6 +1,7 @@
 //! The PAM module's socket: who may log in, unlock and elevate.
 
 mod access;
+mod heart;
 mod lock_screen;
 mod password;
 mod turns;
@@ -77,6 +78,7 @@ async fn answer(daemon: &Daemon, caller: Caller, request: &Request) -> Reply {
             rhythm,
         } => inquiry(attempt).unlock(password, rhythm).await,
         Request::EndShift { attempt, password } => inquiry(attempt).end_shift(password).await,
+        Request::Heartbeat { attempt, password } => inquiry(attempt).heartbeat(password).await,
         Request::SwitchUser => lock_screen::done(daemon.switch_user().await),
         Request::Acknowledge => {
             daemon.acknowledge_notice();

@@ -184,6 +184,7 @@ impl Daemon {
                 .and(self.realm())
                 .is_some_and(|realm| realm.directory.fault().is_some()),
             has_supervisors: !config.supervisors.is_empty(),
+            takes_heartbeat: self.heart_tries(uid) > 0,
             help: config.lock.help.clone(),
             rotation: config.lock.rotation,
             blank_after: config.lock.blank_after,

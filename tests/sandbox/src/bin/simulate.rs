@@ -3,7 +3,7 @@
 use clap::Parser;
 use sandbox::motion;
 
-/// Writes a recording of a simulated walk, or of simulated typing, to standard output.
+/// Writes a recording of a simulated walk, typing or heartbeat to standard output.
 #[derive(Parser)]
 struct Arguments {
     /// Any number: it fixes the person's habits.
@@ -15,6 +15,9 @@ struct Arguments {
     /// Type instead of walking.
     #[arg(long)]
     typing: bool,
+    /// An electrocardiogram instead, at 360 Hz.
+    #[arg(long)]
+    heart: bool,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -23,11 +26,16 @@ fn main() -> anyhow::Result<()> {
         take,
         length,
         typing,
+        heart,
     } = Arguments::parse();
     let output = std::io::stdout().lock();
     if typing {
         let keys = signals::simulated::typing(person, take).take(length as usize);
         return Ok(signals::recording::write_keys(output, keys)?);
+    }
+    if heart {
+        let trace = signals::simulated::heart(person, take, 360.0, length.into());
+        return Ok(signals::recording::write_heart(output, &trace)?);
     }
     motion::write(output, motion::walk(person, take, length))
 }
