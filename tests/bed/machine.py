@@ -40,6 +40,10 @@ class Machine(ABC):
         assert result.ok, f"{script}: {result.output}"
         return result.output.strip()
 
+    def feed(self, script: str) -> subprocess.Popen[bytes]:
+        """Starts a shell script as root, with an unbuffered pipe for its input."""
+        return subprocess.Popen(self._inside("sh", "-ec", script), stdin=subprocess.PIPE, bufsize=0)
+
     def write(self, path: str, content: bytes) -> None:
         self.run(f"cat >{path}", content)
 

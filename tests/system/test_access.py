@@ -51,9 +51,9 @@ def test_cached_sudo_asks_again_and_an_emergency_overrides_a_refusal(device: Dev
     assert "Your password is needed" in asked.output
 
     rule(device, NEVER, "10.1.0.0/16", "access.resources.sudo.emergency = true")
-    assert not terminal.run("printf '\\n' | sudo -S true").ok
-    assert not terminal.run("printf 'a fire\\nwrong\\n' | sudo -S true").ok
-    assert terminal.run(f"printf 'a fire\\n{typed}\\n' | sudo -S true").ok
+    assert not terminal.run("printf '\\n' | sudo -S true 2>/dev/null").ok
+    assert not terminal.run("printf 'a fire\\nwrong\\n' | sudo -S true 2>/dev/null").ok
+    assert terminal.run(f"printf 'a fire\\n{typed}\\n' | sudo -S true 2>/dev/null").ok
     assert terminal.run("sudo -n true").ok
     overrides = [record for record in device.audit() if record["what"] == "override"]
     assert [(each["who"], each["reason"]) for each in overrides] == [("clerk", "sudo: a fire")]
