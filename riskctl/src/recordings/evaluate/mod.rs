@@ -1,6 +1,8 @@
 //! `riskctl evaluate`. A signal's protocol gives a [`report::Report`], which is all that is shown.
 
+mod ambient;
 mod closed_set;
+mod companion;
 mod heart;
 mod motion;
 mod pairing;
@@ -9,12 +11,30 @@ mod report;
 mod rows;
 mod typing;
 
-use super::Signal;
 use super::dataset::{self, Person};
 use super::stored::{self, PopulationOption};
 use crate::terminal::{print_json, say};
 use anyhow::ensure;
 use std::path::{Path, PathBuf};
+
+/// What can be evaluated.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Signal {
+    /// How the device moves
+    Motion,
+    /// The rhythm of a password
+    Password,
+    /// The rhythm of free typing
+    Typing,
+    /// Single rows of orientation and weather, as the main paper judges them
+    Rows,
+    /// The shape of a heartbeat
+    Heart,
+    /// Whether two devices move together
+    Companion,
+    /// Half a second of two devices' surroundings, as the proximity paper compares them
+    Ambient,
+}
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -51,6 +71,8 @@ pub struct Options {
     motion: motion::Options,
     #[command(flatten)]
     rows: rows::Options,
+    #[command(flatten)]
+    companion: companion::Options,
 }
 
 impl Options {
@@ -87,6 +109,8 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
         Signal::Typing => typing::evaluate(options)?,
         Signal::Heart => heart::evaluate(options)?,
         Signal::Rows => rows::evaluate(options)?,
+        Signal::Companion => companion::evaluate(options)?,
+        Signal::Ambient => ambient::evaluate(options)?,
     };
     if options.json {
         print_json(&report.json())?;
