@@ -3,6 +3,7 @@
 //! Evidence is a log-likelihood ratio that the owner is present: positive for the owner, negative
 //! for someone else, and 0 when a signal knows nothing.
 
+pub mod companion;
 pub mod heart;
 pub mod keys;
 pub mod motion;

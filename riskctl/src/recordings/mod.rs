@@ -1,5 +1,6 @@
 //! The commands that work on recordings. They need no root and no daemon.
 
+pub mod compare;
 mod dataset;
 mod enroll;
 mod evaluate;

@@ -4,11 +4,13 @@ mod changes;
 mod pulse;
 mod rhythm;
 mod typist;
+mod worn;
 
 pub use changes::{Disturbance, turned};
 pub use pulse::heart;
 pub use rhythm::password;
 pub use typist::typing;
+pub use worn::worn;
 
 use crate::{MOTION_RATE_HZ, Motion, Reading, Surroundings};
 use fastrand::Rng;
