@@ -51,6 +51,16 @@ impl Disk {
         let _ = self.jobs.send(Box::new(logged));
     }
 
+    /// Runs a job after those before it, and waits for its result.
+    pub async fn attempt<T: Send + 'static>(
+        &self,
+        job: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+    ) -> anyhow::Result<T> {
+        let (done, waiting) = oneshot::channel();
+        let _ = self.jobs.send(Box::new(|| drop(done.send(job()))));
+        waiting.await?
+    }
+
     /// Replaces a state file, or with `None` removes it.
     pub fn put(&self, path: PathBuf, content: Option<Vec<u8>>) {
         if self.pending.lock().insert(path.clone(), content).is_some() {

@@ -28,7 +28,7 @@ def hold_enrolled(device: Device, lines: list[str]) -> None:
 def offer(device: Device, typed: str = password("officer")) -> str:
     """Asks riskd as the lock screen's warden does."""
     attempt = {"user": "officer", "service": "risklock"}
-    request = json.dumps({"heartbeat": {"attempt": attempt, "password": typed}})
+    request = json.dumps({"heartbeat": {"attempt": attempt, "password": list(typed.encode())}})
     socket = "socat -t 40 - UNIX-CONNECT:/run/riskauth/socket"
     return device.run(socket, f"{request}\n".encode())
 

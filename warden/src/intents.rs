@@ -144,7 +144,7 @@ fn open_without_riskd(watch: &Watch) -> anyhow::Result<bool> {
 }
 
 fn ask(watch: &mut Watch, request: &Request) -> anyhow::Result<bool> {
-    let Ok(reply) = protocol::ask(&watch.paths.socket(), request, PATIENCE) else {
+    let Ok(reply) = watch.ask_riskd(request, PATIENCE) else {
         bail!("The riskauth service does not answer. Try again in a moment.");
     };
     reply

@@ -3,10 +3,10 @@
 use crate::face::Face;
 use crate::processes;
 use protocol::lock::{Cause, Intent, NO_GRAPHICS, Screen, Update};
-use protocol::socket::Request;
+use protocol::socket::{Reply, Request};
 use riskd::Paths;
 use riskd::console::{self, Orders};
-use std::sync::mpsc::RecvTimeoutError;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 const ROUND: Duration = Duration::from_secs(1);
@@ -78,6 +78,20 @@ impl Watch {
                 }
             }
         }
+    }
+
+    /// The rounds go on meanwhile, since listening to a heart takes longer than a restart of riskd.
+    pub fn ask_riskd(&mut self, request: &Request, patience: Duration) -> std::io::Result<Reply> {
+        let (socket, (answer, answered)) = (self.paths.socket(), mpsc::channel());
+        std::thread::scope(|scope| {
+            scope.spawn(move || answer.send(protocol::ask(&socket, request, patience)));
+            loop {
+                match answered.recv_timeout(ROUND) {
+                    Err(RecvTimeoutError::Timeout) => self.round(),
+                    reply => return reply.map_err(std::io::Error::other)?,
+                }
+            }
+        })
     }
 
     pub fn round(&mut self) {

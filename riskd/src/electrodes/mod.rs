@@ -11,13 +11,14 @@ use nix::sys::termios::{self, BaudRate, ControlFlags, FlushArg, SetArg};
 use policy::config::Heart;
 use signals::heart::Trace;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufReader, Read};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::Instant;
 
-/// A longer line is no sample.
-const MAX_LINE_LEN: u64 = 32;
+/// A longer or slower line is no sample.
+const MAX_LINE_LEN: usize = 32;
+const MAX_LINE_S: f64 = 1.0;
 /// In tenths of a second. Opening its port restarts an Arduino, which takes about two.
 const SILENCE: u8 = 40;
 
@@ -27,26 +28,21 @@ pub fn record(sensor: &Heart, seconds: f64, mut watch: impl FnMut(&Take)) -> any
         .port
         .as_deref()
         .context("this device has no heartbeat sensor: set `heart.port`")?;
-    let mut port = BufReader::new(open(path)?);
-    let (mut take, started, mut line) = (
-        Take::new(sensor.rate_hz.into(), seconds),
-        Instant::now(),
-        Vec::new(),
-    );
-    loop {
-        line.clear();
-        if let Ok(0) | Err(_) = port
-            .by_ref()
-            .take(MAX_LINE_LEN)
-            .read_until(b'\n', &mut line)
-        {
-            bail!("the heartbeat sensor sends nothing: check its cable");
+    let port = BufReader::new(open(path)?);
+    let (mut take, started) = (Take::new(sensor.rate_hz.into(), seconds), Instant::now());
+    let (mut line, mut last_s) = (Vec::new(), 0.0);
+    for byte in port.bytes().map_while(Result::ok) {
+        line.push(byte);
+        let at_s = started.elapsed().as_secs_f64();
+        if byte == b'\n' || line.len() == MAX_LINE_LEN || at_s - last_s > MAX_LINE_S {
+            if let Some(trace) = take.add(&line, at_s)? {
+                return Ok(trace);
+            }
+            watch(&take);
+            (line, last_s) = (Vec::new(), at_s);
         }
-        if let Some(trace) = take.add(&line, started.elapsed().as_secs_f64())? {
-            return Ok(trace);
-        }
-        watch(&take);
     }
+    bail!("the heartbeat sensor sends nothing: check its cable")
 }
 
 fn open(path: &Path) -> anyhow::Result<File> {

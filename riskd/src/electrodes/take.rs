@@ -38,6 +38,7 @@ pub struct Take {
     trace: Trace,
     /// When the leads were last touched, unless they are off.
     touched_s: Option<f64>,
+    last_s: f64,
     garbled: f64,
 }
 
@@ -51,6 +52,7 @@ impl Take {
                 samples: Vec::new(),
             },
             touched_s: None,
+            last_s: 0.0,
             garbled: 0.0,
         }
     }
@@ -63,14 +65,20 @@ impl Take {
     /// Takes a line that came `at_s` after the start. The last one gives the trace.
     pub fn add(&mut self, line: &[u8], at_s: f64) -> Result<Option<Trace>, Fault> {
         let line = str::from_utf8(line).unwrap_or("?").trim();
-        if line == "!" {
-            *self = Self::new(self.trace.rate_hz, self.seconds);
+        // Opening its port restarts an Arduino, which may have sent a last line or two.
+        let has_restarted = at_s - self.last_s > SETTLE_S && at_s < START_WITHIN_S;
+        if line == "!" || has_restarted {
+            *self = Self {
+                last_s: at_s,
+                ..Self::new(self.trace.rate_hz, self.seconds)
+            };
             return if at_s < START_WITHIN_S {
                 Ok(None)
             } else {
                 Err(Fault::LeadsOff)
             };
         }
+        self.last_s = at_s;
         let elapsed_s = at_s - *self.touched_s.get_or_insert(at_s) - SETTLE_S;
         if elapsed_s < 0.0 {
             return Ok(None);
@@ -129,6 +137,16 @@ mod tests {
             samples[samples.len() - 1] - samples[0],
             samples.len() as f32 - 1.0
         );
+    }
+
+    #[test]
+    fn a_line_from_before_the_arduino_restarted_does_not_start_the_clock() {
+        let mut take = Take::new(360.0, 10.0);
+        let mut times = [0.0]
+            .into_iter()
+            .chain((720..).map(|index| f64::from(index) / 360.0));
+        let outcome = times.find_map(|at_s| take.add(b"512\n", at_s).transpose());
+        assert!(outcome.unwrap().is_ok());
     }
 
     #[test]

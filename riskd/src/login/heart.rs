@@ -26,7 +26,7 @@ impl Inquiry<'_> {
         let _turn = self.daemon.turns.take(account.uid, self.route).await;
         self.screen_offer(&account, password)?;
         // The heart comes first, so that a stranger gets no guess at the password.
-        if let Some(doubt) = self.daemon.doubt_beats(account.uid, &beats).await {
+        if let Some(doubt) = self.daemon.doubt_beats(account.uid, beats).await {
             self.daemon
                 .audit(self.record(&account, What::HeartRefused).because(doubt));
             return Err(self.mismatch(&account));
