@@ -1,15 +1,18 @@
 //! `riskctl companion compare`: whether two recordings were made together.
 
-use super::recording;
 use crate::terminal::{print_json, say};
-use signals::companion::Pair;
-use std::path::PathBuf;
+use anyhow::Context;
+use serde_json::json;
+use signals::companion::{Comparison, Trace, Weights};
+use signals::recording::read_motion;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// One device's recording
+    /// One device's recording of motion
     a: PathBuf,
-    /// The other device's recording
+    /// The other device's
     b: PathBuf,
     /// Print JSON
     #[arg(long)]
@@ -17,16 +20,23 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
-    let a = recording::readings(&options.a, true)?;
-    let b = recording::readings(&options.b, true)?;
-    let mut pair = Pair::default();
-    for (own, other) in a.iter().zip(&b) {
-        pair.own(own, own.t_s);
-        pair.other(other, own.t_s);
+    let comparison = Comparison::new(&read(&options.a)?, &read(&options.b)?);
+    let evidence = Weights::SHIPPED.evidence(&comparison);
+    let (offset_s, moving_s) = (comparison.offset_s, comparison.moving_s);
+    if options.json {
+        print_json(&json!({ "evidence": evidence, "offset_s": offset_s, "moving_s": moving_s }))
+    } else if moving_s > 0.0 {
+        let verdict = if evidence > 0.0 { "together" } else { "apart" };
+        say!(
+            "Evidence {evidence:.2}: {verdict}, by {moving_s:.1} s of movement \
+             at a clock offset of {offset_s:.2} s."
+        )
+    } else {
+        say!("Evidence 0.00: neither device moves in the time that the recordings share.")
     }
-    let evidence = -pair.doubt();
-    match options.json {
-        true => print_json(&serde_json::json!({ "evidence": evidence })),
-        false => say!("{evidence:.2}"),
-    }
+}
+
+fn read(path: &Path) -> anyhow::Result<Trace> {
+    let read = || anyhow::Ok(Trace::new(&read_motion(&mut File::open(path)?)?)?);
+    read().with_context(|| path.display().to_string())
 }

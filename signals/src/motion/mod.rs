@@ -4,7 +4,7 @@ mod fit;
 mod judge;
 mod observer;
 mod population;
-mod resample;
+pub(crate) mod resample;
 mod shelf;
 mod snatch;
 mod template;

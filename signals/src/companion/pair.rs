@@ -1,0 +1,164 @@
+//! Two devices' readings as they arrive, and the doubt that they are still together.
+
+use super::alignment::{Alignment, Second};
+use super::clock::{Clock, LONGEST_GAP_S};
+use super::height::{Barometer, Height};
+use super::likeness::likeness;
+use super::track::Track;
+use super::walking::Lift;
+use super::{SECOND, Weights};
+use crate::{MOTION_RATE_HZ, Reading};
+
+const WINDOW: i64 = 4 * SECOND;
+const KEPT_FRAMES: usize = 20 * SECOND as usize;
+/// How much earlier, and later, the companion's frames may be than their arrival suggests.
+const EARLIER: i64 = 3 * SECOND;
+const LATER: i64 = SECOND / 2;
+/// Beyond this, a time is too coarse to tell frames apart.
+const LARGEST_TIME_S: f64 = 1e11;
+/// The evidence that leaves the doubt as it is. It is below 0, as most of the time is together.
+const NEUTRAL: f64 = -2.0;
+const DOUBT_PER_EVIDENCE: f64 = 0.04;
+/// The most that one second changes the doubt by: a challenge takes five.
+const STEP: f64 = 0.13;
+/// A lesser doubt fades while nobody walks, or a day's stray seconds would add up to a challenge.
+const FADES_BELOW: f64 = 0.5;
+const FADING_PER_S: f64 = 0.005;
+
+/// Judges whether this device and its companion are together, once a second.
+#[derive(Clone, Debug, Default)]
+pub struct Pair {
+    own: Device,
+    other: Device,
+    alignment: Alignment,
+    height: Height,
+    /// The first of the companion's frames that is not judged yet.
+    next: i64,
+    doubt: f64,
+}
+
+impl Pair {
+    /// Takes a reading of this device. `arrived_s` is on one monotonic clock for both devices.
+    pub fn own(&mut self, reading: &Reading, arrived_s: f64) {
+        if self.own.hear(reading, arrived_s) {
+            self.alignment.forget_offset();
+        }
+        self.judge(arrived_s);
+    }
+
+    /// Takes a reading of the companion.
+    pub fn other(&mut self, reading: &Reading, arrived_s: f64) {
+        if self.other.hear(reading, arrived_s) {
+            self.alignment.forget_offset();
+            self.next = 0;
+        }
+        self.judge(arrived_s);
+    }
+
+    /// The risk that the two are apart, from 0 to 1.
+    pub fn doubt(&self) -> f64 {
+        self.doubt
+    }
+
+    /// Clears the doubt and accepts the difference in height. It keeps the clocks' alignment.
+    pub fn acquit(&mut self) {
+        self.doubt = 0.0;
+        self.height.accept();
+    }
+
+    fn judge(&mut self, now_s: f64) {
+        if (self.height).differs(&self.own.barometer, &self.other.barometer, now_s) {
+            self.add(STEP);
+        }
+        let Some((own_s, other_s)) = self.own.start_s().zip(self.other.start_s()) else {
+            return;
+        };
+        let expected = ((other_s - own_s) * MOTION_RATE_HZ) as i64;
+        let is_late = self.own.clock.is_late || self.other.clock.is_late;
+        let ready = (self.other.track.end()).min(self.own.track.end() - expected - LATER);
+        if ready >= self.next + SECOND {
+            self.next = ready;
+            let change = (!is_late).then(|| self.judge_motion(ready, expected));
+            self.add(change.flatten().unwrap_or_default());
+        }
+    }
+
+    /// The change in doubt for the second before the companion's frame `end`.
+    fn judge_motion(&mut self, end: i64, expected: i64) -> Option<f64> {
+        let line = self.alignment.follow(self.second(end, expected))?;
+        let own = (end - WINDOW..end).map(|at| self.own.track.at(at + line.offset_at(at)));
+        let other = (end - WINDOW..end).map(|at| self.other.track.at(at));
+        let alike = likeness(own.clone().zip(other.clone()).map(|(a, b)| a.zip(b)))?;
+        let lifts = [Lift::of(own), Lift::of(other)];
+        let evidence = Weights::SHIPPED.weigh(&alike);
+        let change = (DOUBT_PER_EVIDENCE * (NEUTRAL - evidence)).clamp(-STEP, STEP);
+        if change <= -STEP && lifts.iter().all(Lift::is_moving) {
+            self.alignment.confirm(line);
+            Some(change)
+        } else if lifts.iter().any(Lift::is_walking) {
+            if change > 0.0 {
+                self.alignment.question();
+            }
+            Some(change)
+        } else {
+            (self.doubt < FADES_BELOW).then_some(-FADING_PER_S)
+        }
+    }
+
+    fn second(&self, end: i64, expected: i64) -> Second {
+        let (numbers, lowest) = (end - SECOND..end, expected - EARLIER);
+        let other = Vec::from_iter(numbers.clone().map(|at| self.other.track.at(at)));
+        let own = numbers.start + lowest..end + expected + LATER;
+        let own = Vec::from_iter(own.map(|at| self.own.track.at(at)));
+        let scores = own.windows(other.len()).map(|own| {
+            let moments = own.iter().zip(&other).map(|(a, b)| a.zip(*b));
+            likeness(moments).map_or(0.0, |alike| alike.sum())
+        });
+        Second {
+            middle: end - SECOND / 2,
+            lowest,
+            scores: scores.collect(),
+        }
+    }
+
+    fn add(&mut self, change: f64) {
+        self.doubt = (self.doubt + change).clamp(0.0, 1.0);
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct Device {
+    clock: Clock,
+    track: Track,
+    barometer: Barometer,
+}
+
+impl Device {
+    /// Says whether the frames' numbers start again.
+    fn hear(&mut self, reading: &Reading, arrived_s: f64) -> bool {
+        let t_s = reading.t_s;
+        if !(t_s.abs() < LARGEST_TIME_S && arrived_s.abs() < LARGEST_TIME_S) {
+            return false;
+        }
+        if let Some(hpa) = reading.surroundings.and_then(|air| air.pressure_hpa) {
+            self.barometer.hear(t_s, hpa.into(), arrived_s);
+        }
+        let Some(motion) = &reading.motion else {
+            return false;
+        };
+        let steps = -Reading::MAX_DISORDER_S..=LONGEST_GAP_S;
+        let has_restarted = !steps.contains(&self.track.lead_s(t_s));
+        if has_restarted {
+            (self.clock, self.track) = Default::default();
+        }
+        self.clock.hear(t_s, arrived_s);
+        self.track.push(t_s, motion);
+        self.track.keep_last(KEPT_FRAMES);
+        has_restarted
+    }
+
+    /// When frame 0 would have arrived, by the clock's present offset.
+    fn start_s(&self) -> Option<f64> {
+        Some(self.track.start_s? + self.clock.offset_s)
+    }
+}
