@@ -3,9 +3,9 @@
 use super::clock::MAX_DRIFT;
 use std::collections::VecDeque;
 
-const KEPT_SECONDS: usize = 16;
-/// What a second counts for beside the next. Longer memory is slower to follow lost samples.
-const FADING: f32 = 0.85;
+const KEPT_SECONDS: usize = 40;
+/// What a second counts for beside the next. No line fits two walkers for so long.
+const FADING: f32 = 0.97;
 const DRIFTS_EACH_WAY: i32 = 12;
 /// Once the drift is known, a stranger's slightly different pace cannot pass for it.
 const LEAST_LEEWAY: f64 = 0.005;
@@ -98,7 +98,7 @@ impl Alignment {
         self.leeway = (self.leeway * WIDENING).min(MAX_DRIFT);
     }
 
-    /// A restart renumbers a device's frames, but its clock runs as fast as before.
+    /// A gap may hide a jump of a device's clock, which then runs as fast as before.
     pub fn forget_offset(&mut self) {
         self.seconds.clear();
     }

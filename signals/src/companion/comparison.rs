@@ -1,9 +1,9 @@
 //! Whether two recordings were made together.
 
-use super::SECOND;
 use super::likeness::{Likeness, likeness};
 use super::track::Track;
 use super::walking::Lift;
+use super::{SECOND, Weights};
 use crate::{MOTION_RATE_HZ, Reading};
 use std::ops::{Range, RangeInclusive};
 
@@ -14,6 +14,8 @@ const LONGEST_S: f64 = 4.0 * 3600.0;
 const SLACK: i64 = SECOND / 5;
 /// How many windows of one recording are looked for in the other.
 const PROBES: usize = 8;
+/// With less movement, a search would often find a better offset than the clocks' by chance.
+const DOUBTS_CLOCKS_S: f64 = 20.0;
 /// A window that is this alike has found its lag, and the next one starts from there.
 const FOUND: f32 = 1.5;
 
@@ -56,7 +58,7 @@ impl Trace {
     }
 }
 
-/// How alike two recordings are. [`Weights`](super::Weights) turn it into evidence.
+/// How alike two recordings are. [`Weights`] turn it into evidence.
 #[derive(Clone, Copy, Debug)]
 pub struct Comparison {
     /// The mean over the windows in which either moves.
@@ -70,18 +72,30 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Goes by the recordings' clocks if they share 3 s, and otherwise searches for the offset.
+    /// Goes by the recordings' clocks if they share 3 s. Where they do not, or long recordings
+    /// disagree by them, it searches for the offset.
     pub fn new(a: &Trace, b: &Trace) -> Self {
         let tracks = Tracks(&a.0, &b.0);
         let by_clocks = (-tracks.apart_s() * MOTION_RATE_HZ).round();
         let by_clocks = by_clocks.clamp(-a.0.end() as f64, b.0.end() as f64) as i64;
         let shared = tracks.shared(by_clocks);
-        if shared.end - shared.start >= SHORTEST {
-            return tracks.compare(shared.start, by_clocks, 1.0);
+        let searched = || {
+            let (from, offset) = tracks.search().unwrap_or_default();
+            let choices = (a.0.end() + b.0.end()) as f64 / (2 * SLACK) as f64;
+            tracks.compare(from, offset, choices)
+        };
+        if shared.end - shared.start < SHORTEST {
+            return searched();
         }
-        let (from, offset) = tracks.search().unwrap_or_default();
-        let choices = (a.0.end() + b.0.end()) as f64 / (2 * SLACK) as f64;
-        tracks.compare(from, offset, choices)
+        let timed = tracks.compare(shared.start, by_clocks, 1.0);
+        let is_together = |comparison: &Self| Weights::SHIPPED.evidence(comparison) > 0.0;
+        if is_together(&timed) || timed.moving_s < DOUBTS_CLOCKS_S {
+            return timed;
+        }
+        // Two recorders that each count from 0 share no clock, though their times overlap.
+        Some(searched())
+            .filter(|found| is_together(found) && 2.0 * found.moving_s > timed.moving_s)
+            .unwrap_or(timed)
     }
 }
 
@@ -140,7 +154,7 @@ impl Tracks<'_> {
 
     fn best(&self, window: &Range<i64>, offsets: RangeInclusive<i64>) -> Option<(Likeness, i64)> {
         let fits = offsets.filter_map(|offset| {
-            let moment = |at| self.0.at(at).zip(self.1.at(at + offset));
+            let moment = |at| (self.0.at(at), self.1.at(at + offset));
             Some((likeness(window.clone().map(moment))?, offset))
         });
         fits.max_by(|a, b| a.0.sum().total_cmp(&b.0.sum()))

@@ -16,10 +16,10 @@ const HEADING_SCALE: f32 = 0.25;
 pub type Likeness = SVector<f32, CHANNELS>;
 
 /// The likeness over the moments that both devices measured, unless a third are missing.
-pub fn likeness(moments: impl Iterator<Item = Option<(Frame, Frame)>>) -> Option<Likeness> {
+pub fn likeness(moments: impl Iterator<Item = (Option<Frame>, Option<Frame>)>) -> Option<Likeness> {
     let (mut sums, mut count, mut missing) = ([Likeness::zeros(); 5], 0.0, 0.0);
     for moment in moments {
-        let Some((a, b)) = moment else {
+        let (Some(a), Some(b)) = moment else {
             missing += 1.0;
             continue;
         };

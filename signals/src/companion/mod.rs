@@ -5,6 +5,7 @@
 mod alignment;
 mod clock;
 mod comparison;
+mod device;
 mod frame;
 mod height;
 mod likeness;

@@ -1,24 +1,24 @@
 //! Two devices' readings as they arrive, and the doubt that they are still together.
 
 use super::alignment::{Alignment, Second};
-use super::clock::{Clock, LONGEST_GAP_S};
-use super::height::{Barometer, Height};
+use super::device::Device;
+use super::height::Height;
 use super::likeness::likeness;
-use super::track::Track;
 use super::walking::Lift;
 use super::{SECOND, Weights};
 use crate::{MOTION_RATE_HZ, Reading};
 
 const WINDOW: i64 = 4 * SECOND;
-const KEPT_FRAMES: usize = 20 * SECOND as usize;
+/// A step reaches a wrist and a pocket up to this many frames from the usual lag.
+const SLIP: i64 = 2;
+/// A turn or a landing breaks the rhythm, but does not end a walk.
+const WALK_LASTS_S: u8 = 3;
 /// How much earlier, and later, the companion's frames may be than their arrival suggests.
 const EARLIER: i64 = 3 * SECOND;
 const LATER: i64 = SECOND / 2;
-/// Beyond this, a time is too coarse to tell frames apart.
-const LARGEST_TIME_S: f64 = 1e11;
 /// The evidence that leaves the doubt as it is. It is below 0, as most of the time is together.
-const NEUTRAL: f64 = -2.0;
-const DOUBT_PER_EVIDENCE: f64 = 0.04;
+const NEUTRAL: f64 = -3.5;
+const DOUBT_PER_EVIDENCE: f64 = 0.05;
 /// The most that one second changes the doubt by: a challenge takes five.
 const STEP: f64 = 0.13;
 /// A lesser doubt fades while nobody walks, or a day's stray seconds would add up to a challenge.
@@ -34,6 +34,7 @@ pub struct Pair {
     height: Height,
     /// The first of the companion's frames that is not judged yet.
     next: i64,
+    walks_for_s: u8,
     doubt: f64,
 }
 
@@ -50,7 +51,7 @@ impl Pair {
     pub fn other(&mut self, reading: &Reading, arrived_s: f64) {
         if self.other.hear(reading, arrived_s) {
             self.alignment.forget_offset();
-            self.next = 0;
+            self.next = self.next.min(self.other.track.end());
         }
         self.judge(arrived_s);
     }
@@ -86,22 +87,33 @@ impl Pair {
     /// The change in doubt for the second before the companion's frame `end`.
     fn judge_motion(&mut self, end: i64, expected: i64) -> Option<f64> {
         let line = self.alignment.follow(self.second(end, expected))?;
-        let own = (end - WINDOW..end).map(|at| self.own.track.at(at + line.offset_at(at)));
-        let other = (end - WINDOW..end).map(|at| self.other.track.at(at));
-        let alike = likeness(own.clone().zip(other.clone()).map(|(a, b)| a.zip(b)))?;
-        let lifts = [Lift::of(own), Lift::of(other)];
-        let evidence = Weights::SHIPPED.weigh(&alike);
-        let change = (DOUBT_PER_EVIDENCE * (NEUTRAL - evidence)).clamp(-STEP, STEP);
-        if change <= -STEP && lifts.iter().all(Lift::is_moving) {
+        let numbers = end - WINDOW..end;
+        let own = |slip| {
+            let track = &self.own.track;
+            (numbers.clone()).map(move |at| track.at(at + line.offset_at(at) + slip))
+        };
+        let other = numbers.clone().map(|at| self.other.track.at(at));
+        let fits = (-SLIP..=SLIP).filter_map(|slip| likeness(own(slip).zip(other.clone())));
+        let evidence = fits.map(|alike| Weights::SHIPPED.weigh(&alike));
+        let change = DOUBT_PER_EVIDENCE * (NEUTRAL - evidence.reduce(f64::max)?);
+        let lifts = [Lift::of(own(0)), Lift::of(other)];
+        self.walks_for_s = match lifts.iter().any(Lift::is_walking) {
+            true => WALK_LASTS_S,
+            false => self.walks_for_s.saturating_sub(1),
+        };
+        let both_move = lifts.iter().all(Lift::is_moving);
+        if both_move && change <= -STEP {
             self.alignment.confirm(line);
-            Some(change)
-        } else if lifts.iter().any(Lift::is_walking) {
+            Some(-STEP)
+        } else if self.walks_for_s == 0 {
+            (self.doubt < FADES_BELOW).then_some(-FADING_PER_S)
+        } else if both_move {
             if change > 0.0 {
                 self.alignment.question();
             }
-            Some(change)
+            Some(change.min(STEP))
         } else {
-            (self.doubt < FADES_BELOW).then_some(-FADING_PER_S)
+            lifts.iter().any(Lift::is_moving).then_some(STEP)
         }
     }
 
@@ -111,7 +123,7 @@ impl Pair {
         let own = numbers.start + lowest..end + expected + LATER;
         let own = Vec::from_iter(own.map(|at| self.own.track.at(at)));
         let scores = own.windows(other.len()).map(|own| {
-            let moments = own.iter().zip(&other).map(|(a, b)| a.zip(*b));
+            let moments = own.iter().copied().zip(other.iter().copied());
             likeness(moments).map_or(0.0, |alike| alike.sum())
         });
         Second {
@@ -123,42 +135,5 @@ impl Pair {
 
     fn add(&mut self, change: f64) {
         self.doubt = (self.doubt + change).clamp(0.0, 1.0);
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-struct Device {
-    clock: Clock,
-    track: Track,
-    barometer: Barometer,
-}
-
-impl Device {
-    /// Says whether the frames' numbers start again.
-    fn hear(&mut self, reading: &Reading, arrived_s: f64) -> bool {
-        let t_s = reading.t_s;
-        if !(t_s.abs() < LARGEST_TIME_S && arrived_s.abs() < LARGEST_TIME_S) {
-            return false;
-        }
-        if let Some(hpa) = reading.surroundings.and_then(|air| air.pressure_hpa) {
-            self.barometer.hear(t_s, hpa.into(), arrived_s);
-        }
-        let Some(motion) = &reading.motion else {
-            return false;
-        };
-        let steps = -Reading::MAX_DISORDER_S..=LONGEST_GAP_S;
-        let has_restarted = !steps.contains(&self.track.lead_s(t_s));
-        if has_restarted {
-            (self.clock, self.track) = Default::default();
-        }
-        self.clock.hear(t_s, arrived_s);
-        self.track.push(t_s, motion);
-        self.track.keep_last(KEPT_FRAMES);
-        has_restarted
-    }
-
-    /// When frame 0 would have arrived, by the clock's present offset.
-    fn start_s(&self) -> Option<f64> {
-        Some(self.track.start_s? + self.clock.offset_s)
     }
 }

@@ -15,12 +15,12 @@ pub struct Track {
 }
 
 impl Track {
-    /// Gaps are kept as missing frames, so the caller must bound [`Self::lead_s`].
-    pub fn push(&mut self, t_s: f64, motion: &Motion) {
+    /// Says whether a gap came first. It is kept as missing frames, so bound [`Self::lead_s`].
+    pub fn push(&mut self, t_s: f64, motion: &Motion) -> bool {
         let missing = (self.lead_s(t_s) * MOTION_RATE_HZ).round();
         // What repeats a time that has its frame would shift all that follows.
         if missing < -1.0 {
-            return;
+            return false;
         }
         self.start_s.get_or_insert(t_s);
         let (frames, follows_gap) = self.framer.push(t_s, motion);
@@ -29,6 +29,7 @@ impl Track {
             self.frames.resize(length, None);
         }
         self.frames.extend(frames.into_iter().map(Some));
+        follows_gap
     }
 
     /// How long after the next frame a time is.

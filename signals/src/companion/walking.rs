@@ -11,7 +11,7 @@ const STEP_G: f32 = 0.025;
 /// A step or a stride, in frames.
 const PERIODS: RangeInclusive<usize> = 17..=75;
 /// How well steps repeat, as a correlation.
-const RHYTHM: f32 = 0.45;
+const RHYTHM: f32 = 0.35;
 
 /// The lift of some seconds of frames.
 pub struct Lift(Vec<f32>);
