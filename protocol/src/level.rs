@@ -40,6 +40,8 @@ pub enum Signal {
     Typing,
     /// Single rows of orientation and weather, as the main paper judges them.
     Rows,
+    /// Whether the device moves with its companion.
+    Companion,
 }
 
 /// Why a level changed.
@@ -52,6 +54,10 @@ pub enum Reason {
     Typing,
     /// The rows signal points to someone else.
     Rows,
+    /// The device does not move with its companion.
+    Parted,
+    /// The companion has fallen silent.
+    CompanionLost,
     /// The device was torn away, and carried off at a run.
     Snatch,
     /// Several signals point to someone else.
@@ -86,19 +92,21 @@ pub enum Reason {
 
 impl Signal {
     /// Every signal, in the order that `status` lists them.
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Motion,
         Self::Surroundings,
         Self::Password,
         Self::Typing,
         Self::Rows,
+        Self::Companion,
     ];
-    /// Those that are on unless the configuration says otherwise.
-    pub const DEFAULT: [Self; 4] = [
+    /// Those that are on unless the configuration says otherwise. A companion must be paired too.
+    pub const DEFAULT: [Self; 5] = [
         Self::Motion,
         Self::Surroundings,
         Self::Password,
         Self::Typing,
+        Self::Companion,
     ];
 
     /// The reason given when it alone raises the level.
@@ -107,6 +115,7 @@ impl Signal {
             Self::Motion | Self::Surroundings => Reason::Motion,
             Self::Password | Self::Typing => Reason::Typing,
             Self::Rows => Reason::Rows,
+            Self::Companion => Reason::Parted,
         }
     }
 
@@ -117,6 +126,7 @@ impl Signal {
             Self::Surroundings => "sudden changes in the air",
             Self::Password => "the rhythm of your password",
             Self::Typing => "the rhythm of your typing",
+            Self::Companion => "whether it stays with its companion device",
             Self::Rows => "how the device is tilted, and the air around it",
         }
     }
@@ -137,6 +147,8 @@ impl Reason {
             Self::Motion => "the device is not moving as it does with its owner",
             Self::Typing => "the typing is not like its owner's",
             Self::Rows => "the device is not held as its owner holds it, or not in the same air",
+            Self::Parted => "the device seems to have left its companion",
+            Self::CompanionLost => "the companion device has stopped answering",
             Self::Snatch => "the device seems to have been snatched",
             Self::SignalsAgree => "several signs point to someone else",
             Self::SensorLost => "a sensor stopped working",

@@ -53,3 +53,9 @@ pub async fn status() -> anyhow::Result<Status> {
         &call(async |riskd| riskd.status().await).await?,
     )?)
 }
+
+pub async fn situation(user: &str) -> anyhow::Result<policy::request::Situation> {
+    Ok(serde_json::from_str(
+        &call(async |riskd| riskd.situation(user).await).await?,
+    )?)
+}

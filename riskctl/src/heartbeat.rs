@@ -26,7 +26,7 @@ pub async fn run(command: Command, paths: &Paths) -> anyhow::Result<()> {
         return record(PROBE_S, paths).map(drop);
     };
     // A mistyped name is found before anyone has sat still.
-    daemon::call(async |riskd| riskd.offline_status(&user).await).await?;
+    let user = daemon::situation(&user).await?.user;
     let Trace { rate_hz, samples } = record(ENROLMENT_S, paths)?;
     let samples: Vec<_> = samples.into_iter().map(f64::from).collect();
     daemon::call(async |riskd| riskd.enroll_heart(&user, rate_hz, &samples).await).await?;

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod access;
+mod companion;
 mod daemon;
 mod doctor;
 mod heartbeat;
@@ -79,6 +80,9 @@ enum Command {
     /// Enrol a heartbeat, or try the ECG sensor
     #[command(subcommand)]
     Heartbeat(heartbeat::Command),
+    /// Pair or serve a second device, which stays with the officer
+    #[command(subcommand)]
+    Companion(companion::Command),
     /// Explain a decision on access, real or supposed: its factors, and the rules that fired
     Access(access::Options),
     /// Give your password again, for an application that has been told to ask
@@ -149,6 +153,7 @@ async fn run(Arguments { command, paths }: Arguments) -> anyhow::Result<()> {
         Command::Recordings(command) => recordings::run(command),
         Command::Access(options) => access::run(&options, &paths).await,
         Command::Heartbeat(command) => heartbeat::run(command, &paths).await,
+        Command::Companion(command) => companion::run(command, &paths).await,
         Command::Confirm => access::prove::confirm(&paths),
         Command::Override { resource, reason } => {
             access::prove::emergency(resource, reason, &paths)

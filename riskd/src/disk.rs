@@ -78,8 +78,7 @@ impl Disk {
 
     /// Replaces a state file that [`load`] reads.
     pub fn save(&self, path: PathBuf, data: &impl Serialize) {
-        let version = VERSION;
-        match serde_json::to_vec(&Versioned { version, data }) {
+        match encode(data) {
             Ok(bytes) => self.put(path, Some(bytes)),
             Err(error) => log::error!("cannot encode {}: {error}", path.display()),
         }
@@ -164,11 +163,29 @@ pub fn read(path: &Path, limit: u64) -> anyhow::Result<Option<Vec<u8>>> {
 
 /// Reads what [`Disk::save`] wrote.
 pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    load_with(path, |bytes| {
-        let Versioned::<IgnoredAny> { version, .. } = serde_json::from_slice(bytes)?;
-        ensure!(version == VERSION, "it has format version {version}");
-        Ok(serde_json::from_slice::<Versioned<T>>(bytes)?.data)
+    load_with(path, decode)
+}
+
+/// As [`load`], but a file that makes no sense is an error, and stays where it is.
+pub(crate) fn try_load<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Option<T>> {
+    let decoded = read(path, MAX_STATE_LEN)?
+        .as_deref()
+        .map(decode)
+        .transpose();
+    decoded.with_context(|| format!("{} is unusable", path.display()))
+}
+
+pub(crate) fn encode(data: &impl Serialize) -> serde_json::Result<Vec<u8>> {
+    serde_json::to_vec(&Versioned {
+        version: VERSION,
+        data,
     })
+}
+
+fn decode<T: DeserializeOwned>(bytes: &[u8]) -> anyhow::Result<T> {
+    let Versioned::<IgnoredAny> { version, .. } = serde_json::from_slice(bytes)?;
+    ensure!(version == VERSION, "it has format version {version}");
+    Ok(serde_json::from_slice::<Versioned<T>>(bytes)?.data)
 }
 
 /// Reads a state file. One that makes no sense is set aside, never overwritten.

@@ -5,6 +5,7 @@ pub mod audit;
 mod bus;
 mod caller;
 mod clock;
+pub mod companion;
 pub mod console;
 mod daemon;
 pub mod directory;

@@ -1,6 +1,7 @@
 //! `riskauth.toml`. Every setting has a default, so an empty file works.
 
 mod access;
+mod companion;
 mod directory;
 mod heart;
 mod lock;
@@ -11,6 +12,7 @@ mod tests;
 mod values;
 
 pub use access::{Access, Bands, Network, Resource};
+pub use companion::Companion;
 pub use directory::{Directory, Offline, ServerUri};
 
 pub use heart::Heart;
@@ -56,6 +58,8 @@ pub struct Config {
     pub rows: Rows,
     /// Where readings come from.
     pub sensors: Sensors,
+    /// The `companion` signal.
+    pub companion: Companion,
     /// The ECG sensor.
     pub heart: Heart,
     /// The audit files.
@@ -262,6 +266,7 @@ impl Config {
             signals_to_hold: self.risk.signals_to_hold as usize,
             teach_for: self.learning.after_password,
             rows: self.rows.clone(),
+            companion_grace: self.companion.grace,
         }
     }
 
@@ -338,6 +343,7 @@ impl Default for Config {
             learning: Learning::default(),
             rows: Rows::default(),
             sensors: Sensors::default(),
+            companion: Companion::default(),
             heart: Heart::default(),
             audit: Audit::default(),
             groups: BTreeMap::new(),

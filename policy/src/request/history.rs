@@ -31,10 +31,12 @@ pub enum Incident {
 impl Incident {
     /// What a change of level counts as. Idleness, a request and the like count for nothing.
     pub fn of(decision: Decision) -> Option<Self> {
-        use Reason::{Motion, Rows, SensorLost, Snatch, Typing};
+        use Reason::{Motion, Parted, Rows, SensorLost, Snatch, Typing};
         match (decision.level, decision.reason) {
             (Level::High, _) => Some(Self::Hold),
-            (Level::Medium, Motion | Typing | Rows | Snatch | SensorLost) => Some(Self::Challenge),
+            (Level::Medium, Motion | Typing | Rows | Parted | Snatch | SensorLost) => {
+                Some(Self::Challenge)
+            }
             _ => None,
         }
     }

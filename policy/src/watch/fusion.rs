@@ -19,7 +19,7 @@ impl Watch {
         let signals = self.settings.signals.iter().map(|&name| {
             let learnt = match name {
                 Signal::Motion => self.motion.judge.learnt(),
-                Signal::Surroundings => 1.0,
+                Signal::Surroundings | Signal::Companion => 1.0,
                 Signal::Password => self.password.template.learnt(),
                 Signal::Typing => self.typing.learnt(),
                 Signal::Rows => self.rows.learnt(),
@@ -89,6 +89,7 @@ impl Watch {
             Signal::Password => self.password.tally.risk(),
             Signal::Typing => self.typing.tally.risk(),
             Signal::Rows => self.rows.risk,
+            Signal::Companion => self.companion.pair.doubt(),
         }
     }
 

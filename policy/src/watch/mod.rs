@@ -1,6 +1,7 @@
 //! One user's signals and the risk that they add up to. Its time is the readings' own.
 
 mod air;
+mod companion;
 mod fusion;
 mod lesson;
 mod motion;
@@ -10,10 +11,13 @@ mod rows;
 mod tests;
 mod typing;
 
+pub use companion::Heard;
+
 use crate::config::Rows;
 use crate::risk::Tally;
 use crate::{Config, Decision, Moment};
 use air::AirWatch;
+use companion::CompanionWatch;
 use motion::MotionWatch;
 use password::PasswordWatch;
 use protocol::{Level, Mode, Reason, Signal};
@@ -43,6 +47,8 @@ pub struct WatchSettings {
     pub teach_for: Duration,
     /// The `rows` signal.
     pub rows: Rows,
+    /// How long the companion may be silent.
+    pub companion_grace: Duration,
 }
 
 impl Default for WatchSettings {
@@ -70,6 +76,7 @@ pub struct Watch {
     profile: Profile,
     motion: MotionWatch,
     air: AirWatch,
+    companion: CompanionWatch,
     rows: RowsWatch,
     password: PasswordWatch,
     sieve: Sieve,
@@ -91,6 +98,7 @@ impl Watch {
             settings,
             motion: MotionWatch::new(Judge::new(profile.motion.clone(), population)),
             air: AirWatch::default(),
+            companion: CompanionWatch::default(),
             rows: RowsWatch::new(profile.rows.clone()),
             password: PasswordWatch::new(profile.password.clone()),
             sieve: Sieve::default(),
@@ -287,6 +295,7 @@ impl Watch {
             self.typing.tally.lower_to(kept);
         }
         (self.air, self.rows.risk, self.is_snatched) = Default::default();
+        self.clear(Signal::Companion);
         self.level = self.level.min(self.called_for().0).min(Level::Medium);
     }
 
@@ -343,6 +352,7 @@ impl Watch {
             Signal::Password => self.password.acquit(),
             Signal::Typing => self.typing.tally = Tally::default(),
             Signal::Rows => self.rows.acquit(&self.settings),
+            Signal::Companion => self.companion.pair.acquit(),
         }
     }
 }

@@ -202,9 +202,7 @@ fn describe(found: &Assessment) -> anyhow::Result<()> {
 impl Options {
     async fn situation(&self, config: &Config) -> anyhow::Result<Situation> {
         let mut situation = match &self.user {
-            Some(user) => serde_json::from_str(
-                &daemon::call(async |riskd| riskd.situation(user).await).await?,
-            )?,
+            Some(user) => daemon::situation(user).await?,
             None => Situation {
                 time: Some(jiff::Timestamp::now()),
                 origins: vec![riskd::own_addresses(config)],

@@ -4,6 +4,8 @@ mod device;
 mod directory;
 mod draft;
 
+pub use device::enable_i2c;
+
 use crate::daemon::{self, NotRunning};
 use crate::doctor;
 use crate::terminal::{ask, say};

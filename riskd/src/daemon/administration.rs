@@ -2,10 +2,10 @@
 
 use super::{Account, Daemon};
 use crate::audit::{Record, What};
+use crate::companion::Pairings;
 use crate::directory::{Health, Key};
 use crate::ledger::Person;
 use crate::realm::Realm;
-use crate::sensors;
 use crate::watcher::Command;
 use anyhow::{Context, anyhow, ensure};
 use policy::{Event, config};
@@ -112,12 +112,13 @@ impl Daemon {
         if config.is_some_and(|config| config.directory.is_none()) {
             self.device.drop_ins.publish(Default::default);
         }
-        self.watcher
-            .send(Command::Sensors(config.map(|config| sensors::Settings {
-                i2c_bus: config.sensors.i2c_bus.clone(),
-                recording: config.sensors.recording.clone(),
-                speed: config.sensors.speed,
-            })));
+        self.watcher.send(Command::Sensors(
+            config.map(|config| (&config.sensors).into()),
+        ));
+        match Pairings::of_companions(&self.paths) {
+            Ok(stored) => *self.companions.lock() = stored.all,
+            Err(error) => log::error!("{error:#}"),
+        }
         self.use_keyboards(
             config.is_some_and(|config| config.is_anywhere_on(&[Signal::Password, Signal::Typing])),
         );

@@ -14,6 +14,7 @@ pub use accounts::Account;
 
 use crate::Paths;
 use crate::audit::{Audit, Record, What};
+use crate::companion::Pairing;
 use crate::directory::Key;
 use crate::disk::Disk;
 use crate::keyboards::Keyboards;
@@ -27,8 +28,8 @@ use crate::userdb::DropIns;
 use crate::watcher::{Command, Watcher};
 use parking_lot::Mutex;
 use policy::request::Incident;
-use policy::{Config, Decision, Event, Restriction};
-use protocol::{Level, Mode, Uid};
+use policy::{Config, Decision, Event, Restriction, WatchSettings};
+use protocol::{Level, Mode, Signal, Uid};
 use std::sync::Arc;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::{Notify, broadcast};
@@ -57,6 +58,7 @@ pub struct Daemon {
     followed: Mutex<Option<(Uid, bool)>>,
     audit: Audit,
     proofs: Mutex<Vec<access::Proof>>,
+    companions: Mutex<Vec<Pairing>>,
 }
 
 impl Daemon {
@@ -85,6 +87,7 @@ impl Daemon {
             realm: Mutex::default(),
             followed: Mutex::default(),
             proofs: Mutex::default(),
+            companions: Mutex::default(),
             audit: Audit::new(paths.audit(), disk.clone()),
             disk,
             paths,
@@ -105,6 +108,24 @@ impl Daemon {
             .lock()
             .as_ref()
             .map(|(realm, _)| Arc::clone(realm))
+    }
+
+    /// How a user is watched, and their companion. Without one, that signal is off.
+    fn watch_for(&self, account: &Account) -> (WatchSettings, Option<Pairing>) {
+        let mut settings = self.config().watch_for(&account.name, &account.groups);
+        let companions = self.companions.lock();
+        let worn_by = |user: Option<&String>| {
+            companions
+                .iter()
+                .find(|pairing| pairing.user.as_ref() == user)
+        };
+        let companion = worn_by(Some(&account.name))
+            .or_else(|| worn_by(None))
+            .filter(|_| settings.signals.contains(&Signal::Companion));
+        settings
+            .signals
+            .retain(|signal| *signal != Signal::Companion || companion.is_some());
+        (settings, companion.cloned())
     }
 
     /// What keeps a user locked at this moment.

@@ -33,9 +33,13 @@ impl Daemon {
         if self.followed.lock().replace((account.uid, true)) != Some((account.uid, true)) {
             self.peripherals.note_input();
         }
-        let settings = self.config().watch_for(&account.name, &account.groups);
-        self.watcher
-            .send(Command::Follow(account.uid, settings, ledger.now()));
+        let (settings, companion) = self.watch_for(&account);
+        self.watcher.send(Command::Follow(
+            account.uid,
+            settings,
+            companion,
+            ledger.now(),
+        ));
     }
 
     /// Keeps a user's profile from expiring, and erases that of an earlier holder of their uid.

@@ -75,6 +75,16 @@ impl Drop for Sensors {
     }
 }
 
+impl From<&policy::config::Sensors> for Settings {
+    fn from(config: &policy::config::Sensors) -> Self {
+        Self {
+            i2c_bus: config.i2c_bus.clone(),
+            recording: config.recording.clone(),
+            speed: config.speed,
+        }
+    }
+}
+
 impl Settings {
     fn sensors(self) -> Vec<Sensor> {
         if let Some(path) = self.recording {

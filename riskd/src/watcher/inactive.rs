@@ -21,6 +21,8 @@ pub fn mark(watch: &mut WatchStatus, sensors: &BTreeMap<String, SensorStatus>, h
                 "it waits for the password to be typed on the device",
             ),
             Signal::Typing => (lacks(&["keyboard"]), "there is no keyboard"),
+            Signal::Companion if lacks(&["companion"]) => (true, "the companion does not answer"),
+            Signal::Companion => (lacks(&["motion", "recording"]), "no motion sensor works"),
             Signal::Rows => (
                 lacks(&["motion", "surroundings", "recording"]),
                 "no sensor works",

@@ -1,12 +1,15 @@
 //! The thread that scores readings and fits profiles, away from where logins are answered.
 
+mod companion;
 mod inactive;
 mod store;
 
+use crate::companion::Pairing;
+use crate::companion::link::{self, Link};
 use crate::disk::Disk;
 use crate::{LOGIN_TAKES, Paths, clock, keyboards, sensors};
 use parking_lot::Mutex;
-use policy::{Decision, Event, Finding, Moment, Watch, WatchSettings};
+use policy::{Decision, Event, Finding, Heard, Moment, Watch, WatchSettings};
 use protocol::status::{SensorState, SensorStatus, WatchStatus};
 use protocol::{Level, Reason, Secret, Signal, Uid};
 use signals::motion::Population;
@@ -26,8 +29,8 @@ const STEADY: Duration = Duration::from_secs(10 * 60);
 pub enum Command {
     /// Read these sensors, or none.
     Sensors(Option<sensors::Settings>),
-    /// This user is at the device.
-    Follow(Uid, WatchSettings, Moment),
+    /// This user is at the device, and may have a companion.
+    Follow(Uid, WatchSettings, Option<Pairing>, Moment),
     /// Judge by this model. A user who is being watched starts afresh.
     Population(Arc<Population>),
     /// Nobody is, but the last user may come back, and finds their risk as they left it.
@@ -39,6 +42,7 @@ pub enum Command {
     Password(Uid, Password),
     Typed(keyboards::Event),
     NoKeyboards,
+    Heard(Heard, SensorStatus),
     Decided(Uid, Decision),
     Forget(Uid),
     /// Dropping the sender lets the sensor go on.
@@ -80,6 +84,8 @@ struct Worker {
     commands: mpsc::Sender<Command>,
     snapshot: Arc<Mutex<Snapshot>>,
     sensors: Option<(sensors::Settings, sensors::Sensors)>,
+    companion: Option<Pairing>,
+    link: Option<Link>,
     watch: Option<Watched>,
     population: Option<Arc<Population>>,
     present: bool,
@@ -111,6 +117,8 @@ impl Watcher {
             commands: commands.clone(),
             snapshot: Arc::clone(&snapshot),
             sensors: None,
+            companion: None,
+            link: None,
             watch: None,
             population: None,
             present: false,
@@ -163,7 +171,11 @@ impl Worker {
     fn obey(&mut self, command: Command) {
         match command {
             Command::Sensors(settings) => self.use_sensors(settings),
-            Command::Follow(uid, settings, now) => self.follow(uid, settings, now),
+            Command::Follow(uid, settings, companion, now) => {
+                self.companion = companion;
+                self.follow(uid, settings, now);
+            }
+            Command::Heard(heard, status) => self.hear(&heard, status),
             Command::Population(population) => {
                 if self
                     .population
@@ -208,6 +220,7 @@ impl Worker {
         if let Some((_, sensors)) = &self.sensors {
             sensors.set_awake(self.is_judging());
         }
+        self.keep_link();
         let mut snapshot = self.snapshot.lock();
         snapshot.watch = self.watch.as_ref().filter(|_| self.present).map(|watched| {
             let mut status = watched.watch.status();
@@ -304,6 +317,7 @@ impl Worker {
             if is_late {
                 watch.stop_teaching_motion();
             }
+            watch.felt(readings, link::now_s());
             readings
                 .iter()
                 .filter_map(|reading| watch.reading(reading))
@@ -352,7 +366,7 @@ impl Worker {
         self.snapshot
             .lock()
             .sensors
-            .retain(|name, _| name == "keyboard");
+            .retain(|name, _| name == "keyboard" || name == link::SENSOR);
         let commands = self.commands.clone();
         let sink = move |event| {
             let (done, waiting) = mpsc::channel();

@@ -1,5 +1,6 @@
 //! The watch over simulated people.
 
+mod companion;
 mod hands;
 
 use super::*;

@@ -56,10 +56,7 @@ impl Daemon {
     /// What is measured of a user who has not been told of all of it.
     pub(super) fn untold(&self, uid: Uid) -> Option<Vec<Signal>> {
         let account = (uid != 0 && self.is_enabled()).then(|| self.account(&Key::Id(uid)))??;
-        let signals = self
-            .config()
-            .watch_for(&account.name, &account.groups)
-            .signals;
+        let signals = self.watch_for(&account).0.signals;
         let ledger = self.device.ledger.lock();
         let is_told = |signal| {
             ledger

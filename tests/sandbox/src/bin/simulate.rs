@@ -18,6 +18,9 @@ struct Arguments {
     /// An electrocardiogram instead, at 360 Hz.
     #[arg(long)]
     heart: bool,
+    /// Walk as a device at this place on the body feels it. Any number will do.
+    #[arg(long, value_name = "PLACE")]
+    worn: Option<u64>,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -27,6 +30,7 @@ fn main() -> anyhow::Result<()> {
         length,
         typing,
         heart,
+        worn,
     } = Arguments::parse();
     let output = std::io::stdout().lock();
     if typing {
@@ -36,6 +40,12 @@ fn main() -> anyhow::Result<()> {
     if heart {
         let trace = signals::simulated::heart(person, take, 360.0, length.into());
         return Ok(signals::recording::write_heart(output, &trace)?);
+    }
+    if let Some(place) = worn {
+        return motion::write(
+            output,
+            signals::simulated::worn(person, take, place, length.into()),
+        );
     }
     motion::write(output, motion::walk(person, take, length))
 }
