@@ -6,9 +6,11 @@ use crate::network::{Activation, Descent, Network};
 use crate::scaling::Scaling;
 use fastrand::Rng;
 use ndarray::{Array2, ArrayView2};
-use tree::Tree;
+use tree::{Growth, Tree};
 
 const TREES: usize = 100;
+/// Stands in for pruning. Pure leaves would give no probabilities but 0 and 1.
+const DECISION_LEAF: usize = 10;
 const DESCENT: Descent = Descent {
     epochs: 100,
     rate: 3e-3,
@@ -21,6 +23,8 @@ pub enum Method {
     /// A perceptron with one hidden layer. Without a number of units it has, as in WEKA, half as
     /// many as there are columns and classes.
     Perceptron(Option<usize>),
+    /// One tree, each split of which sees every column, with ten rows or more in a leaf.
+    DecisionTree,
     /// One tree, each split of which sees a random few of the columns.
     RandomTree,
     /// A hundred of those, each grown on its own resampling of the rows.
@@ -50,8 +54,15 @@ impl Classifier {
             labels.iter().max().filter(|_| is_sound)? + 1,
             &mut Rng::with_seed(seed),
         );
-        let grow =
-            |chosen: Vec<usize>, rng: &mut Rng| Tree::grow(rows, labels, classes, chosen, rng);
+        let (columns, least_leaf) = match method {
+            Method::DecisionTree => (rows.ncols(), DECISION_LEAF),
+            _ => (rows.ncols().isqrt(), 1),
+        };
+        let growth = Growth {
+            columns,
+            least_leaf,
+        };
+        let grow = |chosen, rng: &mut Rng| Tree::grow(rows, labels, classes, chosen, growth, rng);
         let model = match method {
             Method::Perceptron(units) => {
                 let scaling = Scaling::standard(rows);
@@ -68,7 +79,9 @@ impl Classifier {
                 )?;
                 Model::Perceptron(scaling, network)
             }
-            Method::RandomTree => Model::Trees(vec![grow((0..labels.len()).collect(), rng)]),
+            Method::DecisionTree | Method::RandomTree => {
+                Model::Trees(vec![grow((0..labels.len()).collect(), rng)])
+            }
             Method::RandomForest => {
                 let tree = |_| {
                     grow(
@@ -106,7 +119,8 @@ mod tests {
     use super::*;
     use ndarray::Axis;
 
-    const METHODS: [Method; 3] = [
+    const METHODS: [Method; 4] = [
+        Method::DecisionTree,
         Method::Perceptron(Some(8)),
         Method::RandomTree,
         Method::RandomForest,
@@ -139,6 +153,15 @@ mod tests {
                     .all(|sum| (sum - 1.0).abs() < 1e-9)
             );
         }
+    }
+
+    #[test]
+    fn a_decision_tree_does_not_single_out_a_row() {
+        let rows = Array2::from_shape_fn((30, 1), |(row, _)| row as f64);
+        let labels: Vec<_> = (0..30).map(|row| usize::from(row == 0)).collect();
+        let tree = Classifier::fit(Method::DecisionTree, rows.view(), &labels, 1).unwrap();
+        let chances = tree.probabilities(rows.view()).unwrap();
+        assert_eq!((chances[(0, 1)], chances[(10, 1)]), (0.1, 0.0));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! A classification tree, grown by Gini impurity until its leaves are pure.
+//! A classification tree, grown by Gini impurity until its leaves are pure or too small to split.
 
 use fastrand::Rng;
 use ndarray::{ArrayView1, ArrayView2};
@@ -15,6 +15,15 @@ enum Node {
     Leaf(Vec<(usize, f64)>),
 }
 
+/// What limits a tree's splits.
+#[derive(Clone, Copy)]
+pub struct Growth {
+    /// How many columns each one sees.
+    pub columns: usize,
+    /// The fewest rows that it may leave on a side.
+    pub least_leaf: usize,
+}
+
 impl Tree {
     /// Grows on the `chosen` rows, of which some may come several times.
     pub fn grow(
@@ -22,6 +31,7 @@ impl Tree {
         labels: &[usize],
         classes: usize,
         chosen: Vec<usize>,
+        growth: Growth,
         rng: &mut Rng,
     ) -> Self {
         let label = |row: &usize| labels.get(*row).copied().unwrap_or_default();
@@ -36,11 +46,12 @@ impl Tree {
             let is_pure = counts.contains(&(own.len() as f64));
             let splits = columns.iter().filter(|_| !is_pure).filter_map(|&column| {
                 let cases = own.iter().map(|row| (value(row, column), label(row)));
-                best_cut(cases.collect(), &counts).map(|(purity, cut)| (purity, column, cut))
+                best_cut(cases.collect(), &counts, growth.least_leaf)
+                    .map(|(purity, cut)| (purity, column, cut))
             });
             nodes.push(
                 match splits
-                    .take(rows.ncols().isqrt())
+                    .take(growth.columns)
                     .max_by(|a, b| a.0.total_cmp(&b.0))
                 {
                     Some((_, column, cut)) => {
@@ -73,8 +84,8 @@ impl Tree {
     }
 }
 
-/// The purest way to cut these values and labels, and how pure it is. `None` if all are equal.
-fn best_cut(mut cases: Vec<(f64, usize)>, counts: &[f64]) -> Option<(f64, f64)> {
+/// The purest way to cut these values and labels, and how pure it is. `None` if there is no way.
+fn best_cut(mut cases: Vec<(f64, usize)>, counts: &[f64], least_leaf: usize) -> Option<(f64, f64)> {
     cases.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let (mut below, total) = (vec![0.0; counts.len()], cases.len() as f64);
     // The sums of each side's squared counts.
@@ -89,7 +100,8 @@ fn best_cut(mut cases: Vec<(f64, usize)>, counts: &[f64]) -> Option<(f64, f64)> 
         );
         add(&mut below, label, 1.0);
         let purity = squares.0 / moved + squares.1 / (total - moved);
-        if value < next && best.is_none_or(|(best, _)| purity > best) {
+        let is_allowed = value < next && moved.min(total - moved) >= least_leaf as f64;
+        if is_allowed && best.is_none_or(|(best, _)| purity > best) {
             best = Some((purity, value.midpoint(next).min(next.next_down())));
         }
     }
