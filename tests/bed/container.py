@@ -41,6 +41,11 @@ class Container(Machine):
         self._cut_power()
         shutil.rmtree(self._folder)
 
+    @property
+    def network(self) -> Path:
+        """Its network namespace."""
+        return Path(f"/proc/{self._init}/ns/net")
+
     def reboot(self) -> None:
         self._shut_down()
         self._boot()

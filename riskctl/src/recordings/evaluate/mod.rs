@@ -41,7 +41,7 @@ pub struct Options {
     /// What the recordings hold
     #[arg(long)]
     signal: Signal,
-    /// Holds PERSON/RECORDING.csv
+    /// Holds PERSON/RECORDING.csv or, for ambient, tables of traces
     #[arg(value_name = "DIR")]
     folder: PathBuf,
     /// Enrol on the recordings whose names start so [default: each person's first half]
