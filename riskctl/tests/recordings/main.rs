@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod access;
+mod companion;
 mod heart;
 mod keys;
 mod motion;

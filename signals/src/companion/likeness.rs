@@ -17,31 +17,38 @@ pub type Likeness = SVector<f32, CHANNELS>;
 
 /// The likeness over the moments that both devices measured, unless a third are missing.
 pub fn likeness(moments: impl Iterator<Item = (Option<Frame>, Option<Frame>)>) -> Option<Likeness> {
-    let (mut sums, mut count, mut missing) = ([Likeness::zeros(); 5], 0.0, 0.0);
+    let (mut sums, mut count, mut missing) = ([[0.0; 5]; CHANNELS], 0.0, 0.0);
     for moment in moments {
         let (Some(a), Some(b)) = moment else {
             missing += 1.0;
             continue;
         };
-        for (at, (a, b)) in a.channels.into_iter().zip(b.channels).enumerate() {
+        for (sums, (a, b)) in sums.iter_mut().zip(a.channels.into_iter().zip(b.channels)) {
             for (sum, term) in sums.iter_mut().zip([a, b, a * a, b * b, a * b]) {
-                sum[at] += term;
+                *sum += term;
             }
         }
         count += 1.0;
     }
     (count > 2.0 * missing).then(|| {
-        Likeness::from_fn(|at, _| {
-            let [a, b, aa, bb, ab] = sums.map(|sum| sum[at] / count);
-            let (aa, bb, ab) = ((aa - a * a).max(0.0), (bb - b * b).max(0.0), ab - a * b);
-            if at + 1 < CHANNELS {
-                return ab / (aa * bb + f32::EPSILON).sqrt();
-            }
-            // Both turn by the same angle, which says more than that their turns correlate.
-            let difference = (aa + bb - 2.0 * ab).max(0.0);
-            HEADING_SCALE * ((aa + bb + SWAY) / (difference + SWAY)).ln()
-        })
+        let [lift, shock, spin, jolt, heading] = sums.map(|sums| {
+            let [a, b, aa, bb, ab] = sums.map(|sum| sum / count);
+            [(aa - a * a).max(0.0), (bb - b * b).max(0.0), ab - a * b]
+        });
+        let [lift, shock, spin, jolt] = [lift, shock, spin, jolt].map(correlation);
+        Likeness::from([lift, shock, spin, jolt, agreement(heading)])
     })
+}
+
+/// From two variances and their covariance.
+fn correlation([aa, bb, ab]: [f32; 3]) -> f32 {
+    ab / (aa * bb + f32::EPSILON).sqrt()
+}
+
+/// Both turn by the same angle, which says more than that their turns correlate.
+fn agreement([aa, bb, ab]: [f32; 3]) -> f32 {
+    let difference = (aa + bb - 2.0 * ab).max(0.0);
+    HEADING_SCALE * ((aa + bb + SWAY) / (difference + SWAY)).ln()
 }
 
 /// Turns a likeness into evidence: a weight for each channel, and a constant.
