@@ -101,7 +101,9 @@ def test_together_is_undisturbed_and_parting_challenges_within_15_s(
     pair.set_off()
     pair.radio.loss, pair.radio.delay_s = loss, delay_s
     pair.stays_open(25)
-    pair.worn.rows, parted = pair.rows(2, 1), time.monotonic()
+    # Without the other walk's pressure, which would give it away at once.
+    stranger = [row.rsplit(b",", 3)[0] + b",,,\n" for row in pair.rows(2, 1)]
+    pair.worn.rows, parted = stranger, time.monotonic()
     until(pair.challenges, "a challenge", seconds=15, pause=0.3)
     print(f"challenged {time.monotonic() - parted:.1f} s after parting")
     assert pair.challenges() == ["parted"]

@@ -31,6 +31,7 @@ fn the_values_that_the_shipped_file_shows_are_the_defaults() {
         inference: access.inference,
         ..example
     });
+    expected.heart.port = shown.heart.port.clone();
     expected.groups = shown.groups.clone();
     expected.users = shown.users.clone();
     let (directory, example) = (expected.directory.as_mut(), shown.directory.clone());

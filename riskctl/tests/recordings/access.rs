@@ -77,7 +77,11 @@ fn a_trained_network_follows_the_rules_and_the_corrections_and_can_be_used() {
         "the correction is a dip"
     );
 
-    fs::write(desk.path("c"), "access.model = 'm'").unwrap();
+    fs::write(
+        desk.path("c"),
+        format!("access.model = {:?}", desk.path("m")),
+    )
+    .unwrap();
     let answer = json(&desk, &format!("access {FACTORS} --config c"));
     assert!(
         answer["inference"] == "network" && answer["risk"].as_f64().unwrap() < 0.45,
@@ -105,7 +109,11 @@ fn bad_cases_rules_and_models_are_refused_with_their_cause() {
         ("rules", "bad, line 1"),
         ("model", "not a whole access model"),
     ] {
-        fs::write(desk.path("c"), format!("access.{setting} = 'bad'")).unwrap();
+        fs::write(
+            desk.path("c"),
+            format!("access.{setting} = {:?}", desk.path("bad")),
+        )
+        .unwrap();
         desk.refuses(&format!("access {FACTORS} --config c"), cause);
     }
 }
