@@ -27,13 +27,13 @@ impl Worker {
         if self.link.is_none() {
             return;
         }
+        // The latest cause is shown, but only a change of state is logged.
         let was = self
             .snapshot
             .lock()
             .sensors
-            .get(SENSOR)
-            .map(|old| old.state);
-        if was != Some(status.state) {
+            .insert(SENSOR.into(), status.clone());
+        if was.map(|old| old.state) != Some(status.state) {
             self.note(status, false);
         }
         self.judge(|watch| watch.heard(heard).into_iter().collect());
