@@ -172,7 +172,7 @@ pub(crate) fn try_load<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Optio
         .as_deref()
         .map(decode)
         .transpose();
-    decoded.with_context(|| format!("{} is unusable", path.display()))
+    decoded.with_context(|| format!("{} is unusable until it is removed", path.display()))
 }
 
 pub(crate) fn encode(data: &impl Serialize) -> serde_json::Result<Vec<u8>> {

@@ -17,6 +17,11 @@ impl Paths {
         self.root.join(path.trim_start_matches('/'))
     }
 
+    /// Whether this process can be expected to read and write all of them.
+    pub fn are_ours(&self) -> bool {
+        self.root != std::path::Path::new("/") || nix::unistd::geteuid().is_root()
+    }
+
     /// The configuration.
     pub fn config(&self) -> PathBuf {
         self.at("/etc/riskauth/riskauth.toml")

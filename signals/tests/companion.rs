@@ -240,3 +240,27 @@ proptest! {
         prop_assert!(pair.doubt() >= CHALLENGE);
     }
 }
+
+#[test]
+fn an_excuse_lasts_until_the_two_have_moved_together_again() {
+    let (walk, lying) = (worn(1, 0, 0, 150.0), still(1, 150.0));
+    let fetched = spliced(&spliced(&lying, 60.0, &worn(1, 0, 1, 150.0)), 100.0, &lying);
+    let mut pair = Pair::default();
+    pair.excuse();
+    let doubts = play(&mut pair, &prompt(&walk), &prompt(&fetched));
+    assert!(
+        doubts
+            .iter()
+            .all(|&(t_s, doubt)| t_s > 100.0 || doubt == 0.0)
+    );
+    assert!(pair.doubt() >= CHALLENGE);
+}
+
+#[test]
+fn a_companion_whose_clock_stood_still_is_judged_again() {
+    let walk = worn(1, 0, 0, 140.0);
+    let mut left = spliced(&worn(1, 0, 1, 140.0), 120.0, &still(1, 140.0));
+    left.retain(|reading| !(20.0..80.0).contains(&reading.t_s));
+    let slept = sent(&left, 0.0, |t_s| if t_s < 80.0 { t_s } else { t_s - 60.0 });
+    assert!((120.0..135.0).contains(&challenged_s(&walk, &slept)));
+}

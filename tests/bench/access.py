@@ -1,7 +1,6 @@
 """The access rules beside fuzzylite, and the three trainers. Fails if a target is missed."""
 
 import argparse
-import csv
 import json
 import random
 import shutil
@@ -53,9 +52,9 @@ def inference(decide: Path, folder: Path) -> Iterator[Line]:
     export = "-i rules.fll -of fld -d rows.fld -decimals 6 -dheader false -dinputs false"
     risks = map(float, fuzzylite(export).split())
     fuzzylite("benchmark rules.fll rows.fld 5 times.tsv")
-    (times,) = csv.DictReader((folder / "times.tsv").read_text().splitlines(), delimiter="\t")
-    assert times["units"] == "nanoseconds"
-    peer = min(float(times[f"t{turn}"]) for turn in range(1, 6)) / 1e9 / int(times["evaluations"])
+    # Its heading has more columns than its row, which ends in each turn's nanoseconds.
+    turns = (folder / "times.tsv").read_text().split()[-5:]
+    peer = min(map(float, turns)) / 1e9 / ROWS
     ours = json.loads(subprocess.check_output([decide], input=rows, text=True))
 
     gap = max(abs(own - other) for own, other in zip(ours["risks"], risks, strict=True))

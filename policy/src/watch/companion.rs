@@ -7,8 +7,9 @@ use signals::{MOTION_RATE_HZ, Reading};
 
 /// A link that comes and goes challenges again only after working for this long.
 const STEADY_S: f64 = 600.0;
-/// A second of readings makes up for this much silence, so half of them must arrive.
-const MAKES_UP_S: f64 = 2.0;
+/// A second of readings makes up for this much silence, so most must arrive: a stream full of
+/// holes cannot be judged.
+const MAKES_UP_S: f64 = 1.25;
 
 /// The outcome of one try to reach the companion.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -54,6 +55,14 @@ impl Watch {
 }
 
 impl CompanionWatch {
+    /// An officer who walks away from their vehicle is challenged once, and not every few steps.
+    pub fn acquit(&mut self, medium: f64) {
+        if self.pair.doubt() >= medium {
+            self.pair.excuse();
+        }
+        self.pair.acquit();
+    }
+
     /// Returns whether the link has just been lost, and that calls for a challenge.
     fn hear(&mut self, heard: &Heard, grace_s: f64) -> bool {
         heard
@@ -110,7 +119,7 @@ mod tests {
 
     #[test]
     fn a_loss_challenges_once_after_the_grace_and_a_short_one_never() {
-        assert_eq!(losses(&[(10, 50), (29, 0), (40, 50), (3600, 0)]), [109]);
+        assert_eq!(losses(&[(10, 50), (29, 0), (200, 50), (3600, 0)]), [269]);
     }
 
     #[test]
@@ -128,7 +137,7 @@ mod tests {
     }
 
     #[test]
-    fn a_trickle_of_readings_is_a_loss() {
-        assert_eq!(losses(&[(10, 50), (100, 5)]).len(), 1);
+    fn a_stream_full_of_holes_is_a_loss() {
+        assert_eq!(losses(&[(10, 50), (200, 33)]).len(), 1);
     }
 }

@@ -24,16 +24,20 @@ impl Watch {
                 Signal::Typing => self.typing.learnt(),
                 Signal::Rows => self.rows.learnt(),
             };
+            let is_excused = name == Signal::Companion && self.companion.pair.is_excused();
             SignalStatus {
                 name,
-                state: if learnt < 1.0 {
+                state: if is_excused {
+                    SignalState::Inactive
+                } else if learnt < 1.0 {
                     SignalState::Learning
                 } else {
                     SignalState::Active
                 },
                 learnt,
                 risk: Some(self.risk_by(name)),
-                why_inactive: None,
+                why_inactive: is_excused
+                    .then(|| "it waits for the two to move together again".into()),
             }
         });
         WatchStatus {

@@ -352,7 +352,7 @@ impl Watch {
             Signal::Password => self.password.acquit(),
             Signal::Typing => self.typing.tally = Tally::default(),
             Signal::Rows => self.rows.acquit(&self.settings),
-            Signal::Companion => self.companion.pair.acquit(),
+            Signal::Companion => self.companion.acquit(self.settings.medium),
         }
     }
 }

@@ -10,9 +10,8 @@ use riskd::companion::{Channel, Pairing, Pairings, pairing};
 const NEEDS_ROOT: &str = "pairings are root's: run it with sudo";
 
 pub fn with_handheld(port: Port, paths: &Paths) -> anyhow::Result<()> {
-    Pairings::of_handhelds(paths)
-        .and_then(|stored| stored.write())
-        .context(NEEDS_ROOT)?;
+    ensure!(paths.are_ours(), NEEDS_ROOT);
+    let mut handhelds = Pairings::of_handhelds(paths)?;
     let listener = listen(port.pairing())?;
     say!(
         "Now run `sudo riskctl companion pair ADDRESS` on the handheld, with this device's address."
@@ -24,7 +23,6 @@ pub fn with_handheld(port: Port, paths: &Paths) -> anyhow::Result<()> {
     let (mut channel, _) =
         Channel::accept(stream, [None]).with_context(|| format!("cannot pair with {address}"))?;
     let key = pairing::answer(&mut channel, confirm)?;
-    let mut handhelds = Pairings::of_handhelds(paths)?;
     handhelds.all.push(Pairing {
         address: address.clone(),
         user: None,
@@ -41,7 +39,8 @@ pub async fn with_companion(
     port: Port,
     paths: &Paths,
 ) -> anyhow::Result<()> {
-    let mut companions = Pairings::of_companions(paths).context(NEEDS_ROOT)?;
+    ensure!(paths.are_ours(), NEEDS_ROOT);
+    let mut companions = Pairings::of_companions(paths)?;
     let user = match user {
         Some(name) => Some(daemon::situation(&name).await?.user),
         None => None,
@@ -64,6 +63,7 @@ pub async fn with_companion(
 }
 
 pub async fn erase(which: Option<&str>, paths: &Paths) -> anyhow::Result<()> {
+    ensure!(paths.are_ours(), NEEDS_ROOT);
     let is_meant = |pairing: &mut Pairing| {
         let host = pairing
             .address
@@ -72,11 +72,10 @@ pub async fn erase(which: Option<&str>, paths: &Paths) -> anyhow::Result<()> {
         which.is_none() || [pairing.user.as_deref(), Some(&pairing.address), host].contains(&which)
     };
     let mut erased = Vec::new();
-    for stored in [
-        Pairings::of_companions(paths),
-        Pairings::of_handhelds(paths),
+    for mut stored in [
+        Pairings::of_companions(paths)?,
+        Pairings::of_handhelds(paths)?,
     ] {
-        let mut stored = stored.context(NEEDS_ROOT)?;
         let gone: Vec<_> = stored
             .all
             .extract_if(.., is_meant)

@@ -7,14 +7,16 @@ use riskd::companion::{Channel, Pairings, Sample};
 use riskd::sensors::{Event, Sensors};
 use riskd::{Paths, settings};
 use std::collections::VecDeque;
-use std::net::{TcpListener, TcpStream};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 /// Three seconds. Older readings are no use to a handheld.
 const MOST_WAITING: usize = 160;
 const MOST_CONNECTIONS: usize = 64;
+/// So that one stranger cannot take them all.
+const MOST_FROM_ONE_ADDRESS: usize = 4;
 /// The sensors stay awake this long after a handheld has gone, since it mostly comes straight back.
 const LINGER: Duration = Duration::from_secs(60);
 /// Well over the handheld's pauses.
@@ -27,7 +29,7 @@ struct Server {
     paths: Paths,
     sensors: Sensors,
     handhelds: Arc<Mutex<Vec<Weak<Waiting>>>>,
-    connections: AtomicUsize,
+    connections: Mutex<Vec<SocketAddr>>,
 }
 
 pub fn run(listener: &TcpListener, paths: &Paths) -> anyhow::Result<()> {
@@ -41,7 +43,7 @@ pub fn run(listener: &TcpListener, paths: &Paths) -> anyhow::Result<()> {
         paths: paths.clone(),
         sensors,
         handhelds,
-        connections: AtomicUsize::new(0),
+        connections: Mutex::default(),
     };
     say!(
         "Serving on port {}. Paired handhelds: {}.",
@@ -49,10 +51,12 @@ pub fn run(listener: &TcpListener, paths: &Paths) -> anyhow::Result<()> {
         Pairings::of_handhelds(paths)?.all.len()
     )?;
     std::thread::scope(|scope| {
-        for stream in listener.incoming().flatten() {
-            if server.connections.load(Ordering::Relaxed) < MOST_CONNECTIONS {
-                server.connections.fetch_add(1, Ordering::Relaxed);
-                scope.spawn(move || server.attend(stream));
+        for (stream, from) in std::iter::repeat_with(|| listener.accept()).flatten() {
+            let mut open = server.connections.lock();
+            let from_there = open.iter().filter(|other| other.ip() == from.ip()).count();
+            if open.len() < MOST_CONNECTIONS && from_there < MOST_FROM_ONE_ADDRESS {
+                open.push(from);
+                scope.spawn(move || server.attend(stream, from));
             }
         }
     });
@@ -79,12 +83,12 @@ fn hand_out(event: Event, handhelds: &[Weak<Waiting>]) {
 }
 
 impl Server {
-    fn attend(&self, stream: TcpStream) {
-        let (waiting, from) = (Arc::default(), stream.peer_addr());
+    fn attend(&self, stream: TcpStream, from: SocketAddr) {
+        let waiting = Arc::default();
         let ended = self.converse(stream, &waiting);
-        self.connections.fetch_sub(1, Ordering::Relaxed);
+        self.connections.lock().retain(|open| *open != from);
         // Strangers are not logged: anyone could fill the card with that.
-        if let (Ok(from), Err(error), 1..) = (from, ended, Arc::weak_count(&waiting)) {
+        if let (Err(error), 1..) = (ended, Arc::weak_count(&waiting)) {
             warn(&format!("{}: {error:#}", from.ip().to_canonical()));
             std::thread::sleep(LINGER);
             drop(waiting);

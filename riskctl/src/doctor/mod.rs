@@ -38,9 +38,8 @@ impl Report {
 }
 
 pub async fn run(user: Option<&str>, paths: &Paths) -> anyhow::Result<()> {
-    let is_privileged = paths.root != std::path::Path::new("/") || nix::unistd::geteuid().is_root();
     ensure!(
-        is_privileged,
+        paths.are_ours(),
         "doctor reads files that are root's: run it with sudo"
     );
     let report = &mut Report::default();
@@ -64,6 +63,12 @@ pub async fn run(user: Option<&str>, paths: &Paths) -> anyhow::Result<()> {
         )?,
     }
     system::check_logins(report, paths)?;
+    if let Err(error) = riskd::companion::Pairings::of_companions(paths) {
+        report.fault(
+            format!("{error:#}"),
+            "Remove it, and pair each companion again.",
+        )?;
+    }
     system::check_i2c(report, paths, &config.sensors)?;
     for exposure in exposure::find(paths) {
         report.fault(exposure.to_string(), exposure.fix())?;

@@ -27,9 +27,9 @@ pub struct Pairings {
 }
 
 impl Pairings {
-    /// On a handheld.
+    /// On a handheld. It has a folder of its own, since riskd writes in the one above.
     pub fn of_companions(paths: &Paths) -> anyhow::Result<Self> {
-        Self::read(paths.state("companions.json"), 0o600)
+        Self::read(paths.state("companions/paired.json"), 0o600)
     }
 
     /// On a companion. The folder gives the file the group of the service, which cannot write it.

@@ -115,10 +115,8 @@ impl Daemon {
         self.watcher.send(Command::Sensors(
             config.map(|config| (&config.sensors).into()),
         ));
-        match Pairings::of_companions(&self.paths) {
-            Ok(stored) => *self.companions.lock() = stored.all,
-            Err(error) => log::error!("{error:#}"),
-        }
+        let companions =
+            Pairings::of_companions(&self.paths).map(|stored| *self.companions.lock() = stored.all);
         self.use_keyboards(
             config.is_some_and(|config| config.is_anywhere_on(&[Signal::Password, Signal::Typing])),
         );
@@ -128,7 +126,10 @@ impl Daemon {
         self.follow();
         self.reloaded.notify_one();
 
-        if let Some(error) = settings.error {
+        if let Some(error) = settings
+            .error
+            .or(companions.err().map(|error| format!("{error:#}")))
+        {
             self.audit(Record::new(What::ConfigRefused).because(&error));
             return Err(anyhow!(error));
         }

@@ -25,6 +25,11 @@ const STEP: f64 = 0.13;
 const FADES_BELOW: f64 = 0.5;
 const FADING_PER_S: f64 = 0.005;
 
+/// The seconds of moving together that end an excuse.
+const REUNION_S: u8 = 5;
+/// A clock that is behind for this long has stood still, as in a suspend.
+const LONGEST_LATE_S: f64 = 10.0;
+
 /// Judges whether this device and its companion are together, once a second.
 #[derive(Clone, Debug, Default)]
 pub struct Pair {
@@ -36,6 +41,9 @@ pub struct Pair {
     next: i64,
     walks_for_s: u8,
     doubt: f64,
+    reunion_in_s: u8,
+    /// When a reading of the companion last came on time.
+    on_time_s: f64,
 }
 
 impl Pair {
@@ -49,6 +57,11 @@ impl Pair {
 
     /// Takes a reading of the companion.
     pub fn other(&mut self, reading: &Reading, arrived_s: f64) {
+        if !self.other.clock.is_late {
+            self.on_time_s = arrived_s;
+        } else if arrived_s - self.on_time_s > LONGEST_LATE_S {
+            (self.other, self.alignment, self.next) = Default::default();
+        }
         if self.other.hear(reading, arrived_s) {
             self.alignment.forget_offset();
             self.next = self.next.min(self.other.track.end());
@@ -65,6 +78,16 @@ impl Pair {
     pub fn acquit(&mut self) {
         self.doubt = 0.0;
         self.height.accept();
+    }
+
+    /// The owner has left the companion behind: no doubt arises until they move together again.
+    pub fn excuse(&mut self) {
+        self.reunion_in_s = REUNION_S;
+    }
+
+    /// Whether it is waiting for that.
+    pub fn is_excused(&self) -> bool {
+        self.reunion_in_s > 0
     }
 
     fn judge(&mut self, now_s: f64) {
@@ -104,6 +127,7 @@ impl Pair {
         let both_move = lifts.iter().all(Lift::is_moving);
         if both_move && change <= -STEP {
             self.alignment.confirm(line);
+            self.reunion_in_s = self.reunion_in_s.saturating_sub(1);
             Some(-STEP)
         } else if self.walks_for_s == 0 {
             (self.doubt < FADES_BELOW).then_some(-FADING_PER_S)
@@ -134,6 +158,7 @@ impl Pair {
     }
 
     fn add(&mut self, change: f64) {
-        self.doubt = (self.doubt + change).clamp(0.0, 1.0);
+        let most = if self.is_excused() { self.doubt } else { 1.0 };
+        self.doubt = (self.doubt + change).clamp(0.0, most);
     }
 }

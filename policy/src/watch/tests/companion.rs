@@ -40,6 +40,7 @@ fn being_together_says_nothing_and_parting_challenges_until_the_password() {
     );
     watch.password_verified();
     assert_eq!(watch.risk(), 0.0);
+    assert_eq!(play_both(&mut watch, &own, &far), []);
 }
 
 #[test]

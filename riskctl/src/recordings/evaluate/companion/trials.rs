@@ -66,7 +66,9 @@ pub fn report(runs: &[Run], people: usize, is_shipped: bool) -> anyhow::Result<R
         });
     };
     add("companion", &evidence);
-    add("correlation", &|case| Some(case.correlation));
+    add("correlation", &|case| {
+        evidence(case).map(|_| case.correlation)
+    });
     if let Some(Weights(all)) = fit(None) {
         let sentence = format!("Fitted on everyone, the weights would be {all:.1?}.");
         report.method.push(sentence);
