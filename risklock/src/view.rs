@@ -128,7 +128,7 @@ fn message(dialog: &Dialog, view: &View) -> String {
         .map(|message| plain(message).replace('\n', " "))
         .collect();
     if view.busy && dialog.question() == Some(&Question::Heartbeat) {
-        "Hold both electrodes and keep still, until this message goes.".into()
+        "Keep holding both electrodes…".into()
     } else if view.busy {
         "One moment…".into()
     } else if dialog.refused && dialog.messages.is_empty() {
