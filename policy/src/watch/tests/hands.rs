@@ -125,7 +125,7 @@ fn another_keyboard_neither_is_judged_nor_lifts_a_doubt() {
 #[test]
 fn a_snatcher_who_knows_the_password_is_challenged_again() {
     let mut watch = knowing();
-    assert!(play(&mut watch, snatch(0), 6).contains(&Finding::Medium(Reason::Snatch)));
+    assert_eq!(snatched(&mut watch), [Finding::Medium(Reason::Snatch)]);
     give(&mut watch, 2, 0);
     assert_eq!(play(&mut watch, other(), 12), [MEDIUM]);
 }

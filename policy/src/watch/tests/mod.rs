@@ -256,15 +256,20 @@ fn a_change_of_air_adds_to_a_doubt_and_is_nothing_alone() {
     assert_eq!(findings, [MEDIUM]);
 }
 
-#[test]
-fn a_snatch_challenges_within_two_seconds_even_on_a_blank_profile() {
-    let mut watch = logged_in(Profile::default());
-    play(&mut watch, rest(0), 5);
+/// Five seconds at rest, and the first two of a snatch.
+fn snatched(watch: &mut Watch) -> Vec<Finding> {
+    play(watch, rest(0), 5);
     let run = snatch(0).map(|reading| Reading {
         t_s: reading.t_s + 5.0,
         ..reading
     });
-    assert_eq!(play(&mut watch, run, 2), [Finding::Medium(Reason::Snatch)]);
+    play(watch, run, 2)
+}
+
+#[test]
+fn a_snatch_challenges_within_two_seconds_even_on_a_blank_profile() {
+    let mut watch = logged_in(Profile::default());
+    assert_eq!(snatched(&mut watch), [Finding::Medium(Reason::Snatch)]);
     assert!(watch.risk() >= 0.6);
 }
 
