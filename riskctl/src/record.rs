@@ -52,7 +52,9 @@ async fn keep_clear_of_riskd() -> anyhow::Result<()> {
         Err(error) if error.is::<NotRunning>() => Vec::new(),
         status => status?.sensors,
     };
-    let any = |state| sensors.iter().any(|sensor| sensor.state == state);
+    // A keyboard is read all the time, and is no part of the Sense HAT.
+    let hat = sensors.iter().filter(|sensor| sensor.name != "keyboard");
+    let any = |state| hat.clone().any(|sensor| sensor.state == state);
     ensure!(
         !any(SensorState::Working),
         "riskd is using the sensors: record while nobody is logged in on the device, \

@@ -53,7 +53,7 @@ def test_riskd_reads_the_hat_undisturbed_and_locks_when_it_sticks(desktop: Deskt
         return [sensor["state"] for sensor in desktop.status()["sensors"]]
 
     attach_hat(desktop)
-    until(lambda: states() == ["working"] * 3, "all three sensors")
+    until(lambda: states() == ["working"] * 4, "the keyboard and all three sensors")
     refusal = desktop.attempt("riskctl record --seconds 1 /root/hat.csv")
     assert not refusal.ok
     assert "riskd is using the sensors" in refusal.output
