@@ -15,7 +15,7 @@ use std::time::Duration;
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 
 pub async fn run(file: &Path, seconds: Option<u32>, paths: &Paths) -> anyhow::Result<()> {
-    let config = settings::parse(&settings::read_text(&paths.config())?, &paths.config())?;
+    let config = settings::installed(paths)?;
     if config.sensors.recording.is_none() {
         keep_clear_of_riskd().await?;
     }

@@ -40,6 +40,12 @@ pub fn read(path: &Path) -> anyhow::Result<Config> {
     parse(&read_text(path)?, path)
 }
 
+/// The device's own configuration.
+pub fn installed(paths: &Paths) -> anyhow::Result<Config> {
+    let path = paths.config();
+    parse(&read_text(&path)?, &path)
+}
+
 /// The access rules or the network that a configuration names.
 pub fn estimator(access: Option<&Access>) -> anyhow::Result<Estimator> {
     let Access {

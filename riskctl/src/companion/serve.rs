@@ -33,7 +33,7 @@ struct Server {
 }
 
 pub fn run(listener: &TcpListener, paths: &Paths) -> anyhow::Result<()> {
-    let config = settings::parse(&settings::read_text(&paths.config())?, &paths.config())?;
+    let config = settings::installed(paths)?;
     let handhelds = Arc::<Mutex<Vec<_>>>::default();
     let shared = Arc::clone(&handhelds);
     let sensors = Sensors::start((&config.sensors).into(), move |event| {
