@@ -27,6 +27,11 @@ impl Paths {
         self.at("/etc/riskauth/riskauth.toml")
     }
 
+    /// The folder of files that override it.
+    pub fn drop_ins(&self) -> PathBuf {
+        self.at("/etc/riskauth/conf.d")
+    }
+
     /// The file whose presence says that `riskctl setup` has run.
     pub fn enabled(&self) -> PathBuf {
         self.at("/etc/riskauth/enabled")

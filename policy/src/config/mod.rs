@@ -147,6 +147,9 @@ pub struct Audit {
     /// The most that they take on disk.
     #[serde(deserialize_with = "between::<_, 1, 4096>")]
     pub max_megabytes: u32,
+    /// How long a record is kept.
+    #[serde(deserialize_with = "duration")]
+    pub keep: Duration,
 }
 
 /// What differs for one user or group.
@@ -404,6 +407,9 @@ impl Default for Sensors {
 
 impl Default for Audit {
     fn default() -> Self {
-        Self { max_megabytes: 32 }
+        Self {
+            max_megabytes: 32,
+            keep: minutes(30 * 24 * 60),
+        }
     }
 }
