@@ -17,7 +17,7 @@ pub use config::Config;
 pub use engine::{Decision, Engine, Event, Restriction};
 pub use guesses::Guesses;
 pub use replay::Replay;
-pub use watch::{Finding, Heard, Watch, WatchSettings};
+pub use watch::{Finding, Heard, Watch, WatchSettings, day_of};
 
 /// Time on the device's own clock, which never goes back and survives reboots.
 pub type Moment = std::time::Duration;

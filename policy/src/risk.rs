@@ -19,11 +19,14 @@ const CONVINCING: f64 = 20.0;
 pub struct Tally {
     doubt: f64,
     support: f64,
+    /// The last evidence that was added.
+    pub latest: Option<f64>,
 }
 
 impl Tally {
     /// Adds one event's evidence against the owner, unclipped.
     pub fn add_event(&mut self, evidence: f64) {
+        self.latest = Some(evidence);
         self.doubt = (self.doubt - evidence.min(0.0)).min(MAX_DOUBT);
     }
 
@@ -43,6 +46,7 @@ impl Tally {
             return;
         }
         let evidence = evidence.clamp(-MAX_EVIDENCE, MAX_EVIDENCE);
+        self.latest = Some(evidence);
         self.doubt = (self.doubt - weight * evidence - ALLOWANCE).clamp(0.0, MAX_DOUBT);
         self.support = (self.support + weight * evidence).clamp(0.0, CONVINCING);
     }

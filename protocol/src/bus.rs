@@ -19,6 +19,9 @@ pub trait Riskd {
     /// A [`Status`](crate::status::Status) as JSON.
     fn status(&self) -> zbus::Result<String>;
 
+    /// A [`Live`](crate::live::Live) as JSON.
+    fn live(&self) -> zbus::Result<String>;
+
     /// A user's [`OfflineStatus`](crate::status::OfflineStatus) as JSON.
     #[zbus(allow_interactive_auth)]
     fn offline_status(&self, user: &str) -> zbus::Result<String>;
@@ -41,6 +44,14 @@ pub trait Riskd {
     /// Erases what riskd has learnt about a user.
     #[zbus(allow_interactive_auth)]
     fn forget(&self, user: &str) -> zbus::Result<()>;
+
+    /// A user's name and their profile, in the format of a profile file.
+    #[zbus(allow_interactive_auth)]
+    fn export_profile(&self, user: &str) -> zbus::Result<(String, Vec<u8>)>;
+
+    /// Gives a user this profile. One that they have already is an error, unless `replace`.
+    #[zbus(allow_interactive_auth)]
+    fn import_profile(&self, user: &str, profile: &[u8], replace: bool) -> zbus::Result<()>;
 
     /// Adds an electrocardiogram to a user's enrolment.
     #[zbus(allow_interactive_auth)]

@@ -8,6 +8,7 @@ pub mod bus;
 mod client;
 pub mod frame;
 mod level;
+pub mod live;
 pub mod lock;
 mod secret;
 pub mod socket;

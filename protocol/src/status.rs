@@ -113,6 +113,8 @@ pub struct SignalStatus {
     pub learnt: f64,
     /// The risk in [0, 1] by this signal alone. For administrators only.
     pub risk: Option<f64>,
+    /// Its latest log-likelihood ratio that the owner is present. For administrators only.
+    pub evidence: Option<f64>,
     /// What it lacks, while it is inactive.
     pub why_inactive: Option<String>,
 }

@@ -22,7 +22,7 @@ pub fn read(
     paths: &Paths,
     mut visit: impl FnMut(&[u8], Record) -> io::Result<()>,
 ) -> anyhow::Result<()> {
-    for path in audit::files(&paths.audit()) {
+    for path in audit::files(&paths.audit())? {
         let file = match File::open(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
             file => {

@@ -6,6 +6,7 @@ use crate::directory::Key;
 use crate::{logind, systemd};
 use protocol::bus::{NAME, PATH};
 use protocol::{Level, Uid};
+use signals::Profile;
 use signals::heart::Trace;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -108,6 +109,16 @@ impl Riskd {
         json(&self.0.status((!sees_all).then_some(call.uid)).await)
     }
 
+    async fn live(
+        &self,
+        #[zbus(connection)] bus: &Connection,
+        #[zbus(header)] header: Header<'_>,
+    ) -> fdo::Result<String> {
+        self.authorize(&Call::new(bus, header).await?, "inspect")
+            .await?;
+        json(&self.0.live().await)
+    }
+
     async fn offline_status(
         &self,
         #[zbus(connection)] bus: &Connection,
@@ -197,6 +208,37 @@ impl Riskd {
         self.authorize(&call, "forget").await?;
         self.0
             .forget(user, &self.name_of(&call))
+            .await
+            .map_err(failed)
+    }
+
+    #[zbus(out_args("name", "profile"))]
+    async fn export_profile(
+        &self,
+        #[zbus(connection)] bus: &Connection,
+        #[zbus(header)] header: Header<'_>,
+        user: &str,
+    ) -> fdo::Result<(String, Vec<u8>)> {
+        let call = Call::new(bus, header).await?;
+        self.authorize(&call, "export").await?;
+        let account = self.0.target(user).map_err(failed)?;
+        let profile = self.0.export(&account, &self.name_of(&call)).await;
+        Ok((account.name, profile.map_err(failed)?.to_bytes()))
+    }
+
+    async fn import_profile(
+        &self,
+        #[zbus(connection)] bus: &Connection,
+        #[zbus(header)] header: Header<'_>,
+        user: &str,
+        profile: &[u8],
+        replace: bool,
+    ) -> fdo::Result<()> {
+        let call = Call::new(bus, header).await?;
+        self.authorize(&call, "import").await?;
+        let profile = Profile::from_bytes(profile).map_err(failed)?;
+        self.0
+            .import(user, profile, replace, &self.name_of(&call))
             .await
             .map_err(failed)
     }

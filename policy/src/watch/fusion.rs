@@ -36,6 +36,7 @@ impl Watch {
                 },
                 learnt,
                 risk: Some(self.risk_by(name)),
+                evidence: self.evidence_by(name),
                 why_inactive: is_excused
                     .then(|| "it waits for the two to move together again".into()),
             }
@@ -94,6 +95,18 @@ impl Watch {
             Signal::Typing => self.typing.tally.risk(),
             Signal::Rows => self.rows.risk,
             Signal::Companion => self.companion.pair.doubt(),
+        }
+    }
+
+    fn evidence_by(&self, signal: Signal) -> Option<f64> {
+        match signal {
+            Signal::Motion => self.motion.tally.latest,
+            Signal::Surroundings => self.air.tally.latest,
+            Signal::Password => self.password.latest,
+            Signal::Typing => self.typing.tally.latest,
+            // It gives a risk for each period, and no ratio.
+            Signal::Rows => None,
+            Signal::Companion => self.companion.pair.latest_evidence(),
         }
     }
 

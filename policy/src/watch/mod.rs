@@ -57,6 +57,11 @@ impl Default for WatchSettings {
     }
 }
 
+/// The day on the device's own clock.
+pub fn day_of(moment: Moment) -> Day {
+    (moment.as_secs() / 86_400) as Day
+}
+
 /// What the signals have found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Finding {
@@ -125,7 +130,7 @@ impl Watch {
 
     /// Tells it the device's time, by which what is on trial expires.
     pub fn set_time(&mut self, now: Moment) {
-        self.password.today = (now.as_secs() / 86_400) as Day;
+        self.password.today = day_of(now);
         self.motion.judge.set_day(self.password.today);
     }
 

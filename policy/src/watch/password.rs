@@ -20,6 +20,8 @@ pub struct PasswordWatch {
     /// Whether the template has changed since this was last cleared.
     pub has_news: bool,
     pub today: Day,
+    /// The evidence of the last entry, for or against.
+    pub latest: Option<f64>,
     /// The last entry that was judged, if it was strange and nothing has vouched for it since.
     strange: Option<Entry>,
 }
@@ -44,6 +46,7 @@ impl PasswordWatch {
         }
         self.has_news = true;
         let evidence = self.template.weigh(entry);
+        self.latest = evidence;
         // Only the owner's own rhythm lifts a doubt: not another keyboard, nor a muddle.
         let is_doubted = match self.is_in_doubt() {
             true => evidence.is_none_or(|evidence| evidence < FAMILIAR),

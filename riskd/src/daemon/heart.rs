@@ -71,7 +71,7 @@ impl Daemon {
     }
 
     /// Reads, changes and writes a template as one job, so that nothing comes between.
-    async fn with_heart<T: Send + 'static>(
+    pub(super) async fn with_heart<T: Send + 'static>(
         &self,
         uid: Uid,
         change: impl FnOnce(&mut Template) -> T + Send + 'static,

@@ -4,10 +4,13 @@ mod access;
 mod accounts;
 mod administration;
 mod heart;
+mod live;
 mod rhythm;
 mod screen;
 mod status;
+mod transfer;
 mod upkeep;
+mod usage;
 
 pub use access::{OVERRIDE_LASTS, Petition};
 pub use accounts::Account;
@@ -56,7 +59,8 @@ pub struct Daemon {
     watcher: Watcher,
     /// Who was last at the device, and whether they still are.
     followed: Mutex<Option<(Uid, bool)>>,
-    audit: Audit,
+    usage: Mutex<Option<usage::Usage>>,
+    audit: Arc<Audit>,
     proofs: Mutex<Vec<access::Proof>>,
     companions: Mutex<Vec<Pairing>>,
 }
@@ -65,12 +69,13 @@ impl Daemon {
     /// What the watcher and the realm send to `events` is for [`Daemon::apply`].
     pub fn new(paths: Paths, events: UnboundedSender<(Uid, Event)>) -> anyhow::Result<Arc<Self>> {
         let disk = Disk::start()?;
+        let ledger = Arc::new(Ledger::open(&paths, disk.clone()));
         let daemon = Self {
             watcher: Watcher::start(paths.clone(), disk.clone(), events.clone())?,
             device: Device {
                 cache: Arc::new(Cache::open(&paths, Disk::start()?)),
                 drop_ins: Arc::new(DropIns::new(&paths)?),
-                ledger: Arc::new(Ledger::open(&paths, disk.clone())),
+                ledger: Arc::clone(&ledger),
                 local: Arc::new(Local::new(paths.clone())),
                 sessions: Arc::default(),
                 events,
@@ -86,9 +91,10 @@ impl Daemon {
             settings: Mutex::new(Settings::last_good(&paths)),
             realm: Mutex::default(),
             followed: Mutex::default(),
+            usage: Mutex::default(),
             proofs: Mutex::default(),
             companions: Mutex::default(),
-            audit: Audit::new(paths.audit(), disk.clone()),
+            audit: Audit::open(&paths, disk.clone(), ledger),
             disk,
             paths,
         };
@@ -200,7 +206,7 @@ impl Daemon {
                 .map_or(Level::Low, Restriction::level)
         };
         record.level = record.uid.map(level);
-        self.audit.write(&record, self.config().audit.max_megabytes);
+        self.audit.write(record, &self.config().audit);
     }
 }
 

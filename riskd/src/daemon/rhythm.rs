@@ -30,10 +30,7 @@ impl Daemon {
         is_proof: bool,
     ) {
         let seen = self.keyboards.take_entry(password);
-        let signals = self
-            .config()
-            .watch_for(&account.name, &account.groups)
-            .signals;
+        let signals = self.watch_for(account).0.signals;
         let entry = entry(strokes).or(seen).filter(Entry::is_typed);
         let entry = entry.filter(|_| account.uid != 0 && signals.contains(&Signal::Password));
         let (uid, watcher) = (account.uid, self.watcher.clone());

@@ -119,6 +119,6 @@ fn without_scores(mut watch: WatchStatus) -> WatchStatus {
     watch
         .signals
         .iter_mut()
-        .for_each(|signal| signal.risk = None);
+        .for_each(|signal| (signal.risk, signal.evidence) = (None, None));
     watch
 }

@@ -45,12 +45,7 @@ impl Daemon {
     /// Keeps a user's profile from expiring, and erases that of an earlier holder of their uid.
     pub(super) fn note_person(&self, account: &Account) {
         let ledger = &self.device.ledger;
-        let inherited = ledger
-            .lock()
-            .people
-            .get(&account.uid)
-            .is_some_and(|person| person.name != account.name);
-        if inherited {
+        if self.has_inherited_uid(account) {
             ledger.lock().notices.remove(&account.uid);
             self.forget_profile(account.uid);
         }
@@ -64,8 +59,16 @@ impl Daemon {
         }
     }
 
+    /// Whether what is stored under their uid was learnt from someone of another name.
+    pub(super) fn has_inherited_uid(&self, account: &Account) -> bool {
+        let entries = self.device.ledger.lock();
+        let person = entries.people.get(&account.uid);
+        person.is_some_and(|person| person.name != account.name)
+    }
+
     /// Runs every few seconds. `awake` is the time since the last run, less any suspend.
     pub fn tick(&self, awake: Duration) {
+        self.audit.expire(&self.config().audit);
         if !self.is_enabled() {
             return;
         }
@@ -73,6 +76,8 @@ impl Daemon {
         ledger.tick();
         let (now, lifetime) = (ledger.now(), self.config().learning.expire_after);
         let followed = *self.followed.lock();
+        let user = followed.filter(|&(uid, is_here)| is_here && ledger.restriction(uid).is_none());
+        self.count_use(user.map(|(uid, _)| uid), awake);
         if let Some((uid, true)) = followed {
             ledger
                 .lock()
@@ -110,6 +115,7 @@ impl Daemon {
 
     /// Puts everything on disk before riskd exits.
     pub async fn finish(&self) {
+        self.count_use(None, Duration::ZERO);
         self.watcher.send(Command::Leave);
         self.watcher.flush().await;
         if self.is_enabled() {

@@ -14,6 +14,7 @@ use protocol::status::{SensorState, SensorStatus, WatchStatus};
 use protocol::{Level, Reason, Secret, Signal, Uid};
 use signals::motion::Population;
 use signals::password::Entry;
+use signals::{Profile, Reading};
 use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, mpsc};
@@ -45,6 +46,8 @@ pub enum Command {
     Heard(Heard, SensorStatus),
     Decided(Uid, Decision),
     Forget(Uid),
+    /// Store this profile in place of the user's, and say whether that worked.
+    Replace(Uid, Box<Profile>, oneshot::Sender<anyhow::Result<()>>),
     /// Dropping the sender lets the sensor go on.
     Sensed(sensors::Event, mpsc::Sender<()>),
     /// Dropping the sender says that all earlier commands are done.
@@ -69,6 +72,8 @@ struct Watched {
 pub struct Snapshot {
     pub watch: Option<(Uid, WatchStatus)>,
     pub sensors: BTreeMap<String, SensorStatus>,
+    /// The last word of each sensor, while they are awake.
+    pub latest: Reading,
 }
 
 #[derive(Clone)]
@@ -88,6 +93,7 @@ struct Worker {
     link: Option<Link>,
     watch: Option<Watched>,
     population: Option<Arc<Population>>,
+    latest: Reading,
     present: bool,
     wants_readings: bool,
     /// It teaches a session that starts soon.
@@ -121,6 +127,7 @@ impl Watcher {
             link: None,
             watch: None,
             population: None,
+            latest: Reading::default(),
             present: false,
             wants_readings: false,
             last_password: None,
@@ -206,6 +213,10 @@ impl Worker {
                 self.last_password.take_if(|(who, ..)| *who == uid);
                 Store::new(uid, &self.paths, &self.disk).erase();
             }
+            Command::Replace(uid, profile, done) => {
+                self.watch.take_if(|watched| watched.uid == uid);
+                Store::new(uid, &self.paths, &self.disk).replace(&profile, done);
+            }
             Command::Sensed(sensors::Event::Readings(readings), _) => self.score(&readings),
             Command::Sensed(sensors::Event::Changed { status, judges }, _) => {
                 self.note(status, judges)
@@ -221,7 +232,11 @@ impl Worker {
             sensors.set_awake(self.is_judging());
         }
         self.keep_link();
+        if !self.is_judging() {
+            self.latest = Reading::default();
+        }
         let mut snapshot = self.snapshot.lock();
+        snapshot.latest = self.latest;
         snapshot.watch = self.watch.as_ref().filter(|_| self.present).map(|watched| {
             let mut status = watched.watch.status();
             inactive::mark(&mut status, &snapshot.sensors, watched.store.has_key());
@@ -307,7 +322,12 @@ impl Worker {
         }
     }
 
-    fn score(&mut self, readings: &[signals::Reading]) {
+    fn score(&mut self, readings: &[Reading]) {
+        let latest = &mut self.latest;
+        for reading in readings {
+            latest.motion = reading.motion.or(latest.motion);
+            latest.surroundings = reading.surroundings.or(latest.surroundings);
+        }
         // The watch keeps time by readings, so cannot know how late the first of them comes.
         let is_moved = self.present && readings.iter().any(|reading| reading.motion.is_some());
         let silent_since = self.silent_since_password.take_if(|_| is_moved);
@@ -340,6 +360,9 @@ impl Worker {
             status.state,
             status.detail
         );
+        if status.state == SensorState::Lost {
+            self.latest = Reading::default();
+        }
         match (status.state, &self.watch) {
             (SensorState::Lost, Some(Watched { uid, .. })) if judges && self.is_judging() => {
                 if self.recovered.is_none_or(|when| when.elapsed() >= STEADY) {

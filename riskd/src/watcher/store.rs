@@ -2,18 +2,16 @@
 
 use crate::Paths;
 use crate::disk::{self, Disk};
+use crate::sealed::{seal, unseal};
 use anyhow::Context;
-use chacha20poly1305::aead::{Aead, KeyInit};
-use chacha20poly1305::{XChaCha20Poly1305, XNonce};
 use protocol::{Secret, Uid};
 use signals::{Profile, password};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
+use tokio::sync::oneshot;
 use zeroize::Zeroizing;
 
 const HEADER: &[u8] = b"riskauth rhythm\n\x01";
-/// The size of a template would tell the length of its password.
-const PADDED_TO: usize = 1 << 17;
 
 pub struct Store {
     path: PathBuf,
@@ -89,6 +87,15 @@ impl Store {
         }
     }
 
+    /// Writes all but the rhythm, and tells `done` how that went.
+    pub fn replace(self, profile: &Profile, done: oneshot::Sender<anyhow::Result<()>>) {
+        let (path, bytes) = (self.path, profile.to_bytes());
+        self.disk.run(move || {
+            let _ = done.send(disk::write(&path, &bytes, 0o600));
+            Ok(())
+        });
+    }
+
     pub fn erase(self) {
         let salt = self.path.with_extension("salt");
         for path in [
@@ -110,34 +117,4 @@ fn digest(bytes: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
     bytes.hash(&mut hasher);
     hasher.finish()
-}
-
-/// A random nonce, then the encrypted length, content and padding.
-fn seal(key: &Secret, plain: &[u8]) -> Option<Vec<u8>> {
-    let mut nonce = XNonce::default();
-    getrandom::fill(&mut nonce).ok()?;
-    let length = u32::try_from(plain.len()).ok()?.to_le_bytes();
-    let mut padded = Zeroizing::new(vec![
-        0;
-        (length.len() + plain.len()).next_multiple_of(PADDED_TO)
-    ]);
-    padded
-        .iter_mut()
-        .zip(length.iter().chain(plain))
-        .for_each(|(to, from)| *to = *from);
-    let sealed = XChaCha20Poly1305::new_from_slice(key.expose())
-        .ok()?
-        .encrypt(&nonce, &padded[..])
-        .ok()?;
-    Some([&nonce[..], &sealed].concat())
-}
-
-fn unseal(key: &Secret, sealed: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
-    let (nonce, sealed) = sealed.split_first_chunk()?;
-    let cipher = XChaCha20Poly1305::new_from_slice(key.expose()).ok()?;
-    let padded = Zeroizing::new(cipher.decrypt(&XNonce::from(*nonce), sealed).ok()?);
-    let (length, rest) = padded.split_first_chunk()?;
-    Some(Zeroizing::new(
-        rest.get(..u32::from_le_bytes(*length) as usize)?.into(),
-    ))
 }

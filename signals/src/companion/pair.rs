@@ -41,6 +41,7 @@ pub struct Pair {
     next: i64,
     walks_for_s: u8,
     doubt: f64,
+    latest_evidence: Option<f64>,
     reunion_in_s: u8,
     /// When a reading of the companion last came on time.
     on_time_s: f64,
@@ -72,6 +73,11 @@ impl Pair {
     /// The risk that the two are apart, from 0 to 1.
     pub fn doubt(&self) -> f64 {
         self.doubt
+    }
+
+    /// The log-likelihood ratio that the two were together in the last second that was judged.
+    pub fn latest_evidence(&self) -> Option<f64> {
+        self.latest_evidence
     }
 
     /// Clears the doubt and accepts the difference in height. It keeps the clocks' alignment.
@@ -118,7 +124,8 @@ impl Pair {
         let other = numbers.clone().map(|at| self.other.track.at(at));
         let fits = (-SLIP..=SLIP).filter_map(|slip| likeness(own(slip).zip(other.clone())));
         let evidence = fits.map(|alike| Weights::SHIPPED.weigh(&alike));
-        let change = DOUBT_PER_EVIDENCE * (NEUTRAL - evidence.reduce(f64::max)?);
+        self.latest_evidence = evidence.reduce(f64::max);
+        let change = DOUBT_PER_EVIDENCE * (NEUTRAL - self.latest_evidence?);
         let lifts = [Lift::of(own(0)), Lift::of(other)];
         self.walks_for_s = match lifts.iter().any(Lift::is_walking) {
             true => WALK_LASTS_S,

@@ -35,6 +35,14 @@ pub(super) enum Tier {
 pub struct Template(pub(super) Vec<Entry>);
 
 impl Template {
+    /// Moves it to another device's calendar, on which its latest day is `today`.
+    pub fn redate(&mut self, today: Day) {
+        let latest = self.0.iter().map(|entry| entry.day).max().unwrap_or(today);
+        for entry in &mut self.0 {
+            entry.day = today.saturating_sub(latest - entry.day);
+        }
+    }
+
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
         // Writing numbers to memory cannot fail.
         postcard::to_stdvec(&self.0).unwrap_or_default()

@@ -30,6 +30,43 @@ fn the_audit_log_names_who_the_level_and_the_reason() -> Result<()> {
 }
 
 #[test]
+fn records_name_the_device_and_count_on_across_restarts_and_forget() -> Result<()> {
+    let mut sandbox = Sandbox::new("")?;
+    let machine_id = "0123456789abcdef0123456789abcdef";
+    fs::write(sandbox.path("etc/hostname"), "# by the image\nbooth-4\n")?;
+    fs::write(sandbox.path("etc/machine-id"), machine_id)?;
+    fs::create_dir_all(sandbox.path("run/systemd/timesync"))?;
+    fs::write(sandbox.path("run/systemd/timesync/synchronized"), "")?;
+    sandbox.stop_riskd()?;
+    sandbox.start_riskd()?;
+    sandbox.log_in(OFFICER)?;
+    sandbox.riskctl(&["forget", OFFICER])?;
+    sandbox.riskctl(&["lock", OFFICER])?;
+
+    let log = audit_until(&sandbox, "requested")?;
+    assert!(log.iter().any(|record| record["what"] == "session-opened"));
+    for (record, sequence) in log.iter().zip(1..) {
+        assert_eq!(record["sequence"], sequence);
+    }
+    let last = log.last().unwrap();
+    let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id")?;
+    assert_eq!(last["boot"], boot.trim());
+    assert_eq!(last["host"], "booth-4");
+    assert_eq!(last["synchronised"], true);
+    assert!(!machine_id.contains(last["device"].as_str().unwrap()));
+
+    let lines = sandbox.riskctl(&["log", "--json"])?;
+    let line = lines.lines().nth(log.len() - 1).unwrap();
+    let syslog = eventually("syslog", || {
+        Ok(Some(sandbox.syslog()).filter(|text| text.contains(line)))
+    })?;
+    let message = syslog.lines().find(|it| it.ends_with(line)).unwrap();
+    // authpriv.info
+    assert!(message.starts_with("<86>") && message.contains(" riskd["));
+    Ok(())
+}
+
+#[test]
 fn no_password_reaches_the_audit_log_syslog_or_the_state() -> Result<()> {
     let mut sandbox = Sandbox::new("")?;
     let mistyped = "password-of-nobody";
