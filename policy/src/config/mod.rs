@@ -4,6 +4,7 @@ mod access;
 mod companion;
 mod directory;
 mod heart;
+mod layers;
 mod lock;
 mod preset;
 mod rows;
@@ -16,6 +17,7 @@ pub use companion::Companion;
 pub use directory::{Directory, Offline, ServerUri};
 
 pub use heart::Heart;
+pub use layers::{Layers, Mistake};
 pub use lock::Lock;
 pub use preset::Preset;
 pub use rows::Rows;
@@ -191,56 +193,35 @@ impl Error {
 }
 
 impl Config {
-    /// The longest file, in bytes.
+    /// The most bytes, in one file or in all together.
     pub const MAX_LEN: u64 = 1 << 20;
 
     /// Reads and checks a configuration.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        let with_preset = |own: Self| {
-            let Some(preset) = own.preset else {
-                return Ok(own);
-            };
-            let mut settings = preset.text().parse()?;
-            preset::overlay(&mut settings, text.parse()?);
-            settings.try_into()
-        };
-        // The file is first read alone, since only then does a mistake have a line.
-        let config = toml::from_str(text).and_then(with_preset);
-        let config: Self = config.map_err(|error| Error::of_toml(text, &error))?;
-        match config.stray_setting() {
-            Some((word, remedy)) => Err(Error::at(
-                text,
-                text.rfind(word).unwrap_or_default(),
-                remedy,
-            )),
-            None => Ok(config),
-        }
+        let config = Layers::merge(&[text]).and_then(|layers| layers.config());
+        config.map_err(|mistake| mistake.error)
     }
 
-    /// A user's or a group's setting that would do nothing: a word to find it by, and the remedy.
-    fn stray_setting(&self) -> Option<(&str, String)> {
-        let mut exceptions = self.users.values().chain(self.groups.values());
-        exceptions.find_map(|Exception { duty, networks, .. }| {
-            let is_named = |name: &&String| {
-                self.access
-                    .as_ref()
-                    .is_some_and(|access| access.networks.contains_key(*name))
-            };
-            let unnamed = networks.iter().flatten().find(|name| !is_named(name));
-            let unnamed = unnamed.map(|name| {
-                (
-                    name.as_str(),
-                    format!("there is no {name:?} in [access.networks]"),
-                )
-            });
-            let idle = duty.as_ref().filter(|_| self.access.is_none());
-            unnamed.or(idle.map(|_| {
-                (
-                    "duty",
-                    "duty hours count only with an [access] table; add one".into(),
-                )
-            }))
-        })
+    /// A user's or a group's setting that would do nothing: its keys, and the remedy.
+    fn stray_setting(&self) -> Option<([&str; 3], String)> {
+        let is_named = |name: &&String| {
+            self.access
+                .as_ref()
+                .is_some_and(|access| access.networks.contains_key(*name))
+        };
+        for (table, exceptions) in [("users", &self.users), ("groups", &self.groups)] {
+            for (who, Exception { duty, networks, .. }) in exceptions {
+                if let Some(name) = networks.iter().flatten().find(|name| !is_named(name)) {
+                    let remedy = format!("there is no {name:?} in [access.networks]");
+                    return Some(([table, who, "networks"], remedy));
+                }
+                if duty.is_some() && self.access.is_none() {
+                    let remedy = "duty hours count only with an [access] table; add one";
+                    return Some(([table, who, "duty"], remedy.into()));
+                }
+            }
+        }
+        None
     }
 
     /// A user's mode. Their own setting wins; among their groups, `enforce` does.

@@ -1,7 +1,6 @@
 //! Shipped sets of settings, which lie under those that the file gives.
 
 use serde::Deserialize;
-use toml::{Table, Value};
 
 /// A shipped set of settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -15,16 +14,6 @@ impl Preset {
     pub(super) fn text(self) -> &'static str {
         match self {
             Self::Paper => include_str!("../../presets/paper.toml"),
-        }
-    }
-}
-
-/// Lays `upper` over `lower`. Tables merge, and any other value replaces.
-pub fn overlay(lower: &mut Table, upper: Table) {
-    for (key, value) in upper {
-        match (lower.get_mut(&key), value) {
-            (Some(Value::Table(lower)), Value::Table(upper)) => overlay(lower, upper),
-            (_, value) => drop(lower.insert(key, value)),
         }
     }
 }

@@ -107,6 +107,47 @@ fn a_preset_lies_under_the_files_own_settings() {
     );
 }
 
+fn merged(texts: &[&str]) -> Result<Config, Mistake> {
+    Layers::merge(texts)?.config()
+}
+
+#[test]
+fn tables_merge_and_other_values_replace() {
+    let texts = [
+        "supervisors = ['a']\n[directory]\nuris = ['ldaps://a']\n[risk]\nmedium = 0.95",
+        "\u{feff}supervisors = ['b']\r\ndirectory = { base = 'dc=b' }\r\n",
+        "",
+        "preset = 'paper'\nrisk.high = 0.99",
+    ];
+    let whole = Config::parse(
+        "preset = 'paper'\nsupervisors = ['b']\nrisk = { medium = 0.95, high = 0.99 }
+         directory = { uris = ['ldaps://a'], base = 'dc=b' }",
+    );
+    assert_eq!(merged(&texts).unwrap(), whole.clone().unwrap());
+    let text = Layers::merge(&texts).unwrap().text().unwrap();
+    assert_eq!(Config::parse(&text), whole);
+}
+
+#[test]
+fn a_mistake_names_its_own_layer_and_line() {
+    for (texts, layer, line) in [
+        (["\n[risk]\nmedium = 7", "[risk]\nhigh = 0.8", ""], 0, 3),
+        (["risk.high = 0.7", "\n[risk]\nmedium = 0.8", ""], 1, 2),
+        (["", "", "mod = 1"], 2, 1),
+        (["mode = 'report'", "\n\n[risk", "mode = 'report'"], 1, 3),
+        (["", "signals = [\n'motion',\n'smell']", "\n"], 1, 3),
+        (["", "\nusers.a.duty = []\n# duty", "# duty"], 1, 2),
+        (["[hold]", "\n", "\n[directory]\nbase = 'a'"], 2, 2),
+    ] {
+        let mistake = merged(&texts).unwrap_err();
+        assert_eq!(
+            (mistake.layer, mistake.error.line),
+            (layer, line),
+            "{texts:?}"
+        );
+    }
+}
+
 #[test]
 fn a_file_saved_on_windows_reads_the_same() {
     let saved = Config::parse("\u{feff}[hold]\r\nwait = \"10M\"\r\n").unwrap();

@@ -1,5 +1,11 @@
 //! Reading the configuration, and remembering the last one that was good.
 
+pub(crate) mod named;
+mod sources;
+
+pub use named::{check_credentials, check_models};
+pub use sources::{Source, Sources};
+
 use crate::{Paths, disk};
 use anyhow::{Context, anyhow, ensure};
 use policy::Config;
@@ -24,26 +30,19 @@ pub(crate) struct Settings {
 }
 
 /// A configuration file's text. A missing file is an empty one.
-pub fn read_text(path: &Path) -> anyhow::Result<String> {
+fn read_text(path: &Path) -> anyhow::Result<String> {
     let bytes = disk::read(path, Config::MAX_LEN)?.unwrap_or_default();
     String::from_utf8(bytes).with_context(|| format!("{} must be saved as UTF-8", path.display()))
 }
 
-/// Checks the text of the configuration file at `path`.
-pub fn parse(text: &str, path: &Path) -> anyhow::Result<Config> {
-    Config::parse(text).map_err(|error| anyhow!("{}, {error}", path.display()))
-}
-
-/// A configuration file that must be there.
+/// A configuration in one file, which must be there.
 pub fn read(path: &Path) -> anyhow::Result<Config> {
-    ensure!(path.exists(), "{} does not exist", path.display());
-    parse(&read_text(path)?, path)
+    Sources::alone(&Paths { root: "/".into() }, Source::read(path)?).config()
 }
 
 /// The device's own configuration.
 pub fn installed(paths: &Paths) -> anyhow::Result<Config> {
-    let path = paths.config();
-    parse(&read_text(&path)?, &path)
+    Sources::installed(paths)?.config()
 }
 
 /// The access rules or the network that a configuration names.
@@ -55,15 +54,10 @@ pub fn estimator(access: Option<&Access>) -> anyhow::Result<Estimator> {
         ..
     } = access.cloned().unwrap_or_default();
     for path in rules.iter().chain(&model) {
-        ensure!(
-            path.is_absolute(),
-            "write the whole path of {}, from /",
-            path.display()
-        );
+        named::ensure_whole(path)?;
     }
     let system = rules.map(|path| {
-        ensure!(path.exists(), "{} does not exist", path.display());
-        System::parse(&read_text(&path)?, inference)
+        System::parse(&Source::read(&path)?.text, inference)
             .map_err(|error| anyhow!("{}, {error}", path.display()))
     });
     let model = model.map(|path| {
@@ -84,8 +78,9 @@ fn read_model(path: &Path, limit: u64) -> anyhow::Result<Vec<u8>> {
 impl Settings {
     /// What riskd ran on last time, so that a mistake followed by a reboot locks nobody out.
     pub fn last_good(paths: &Paths) -> Self {
-        let text: Option<String> = disk::load(&last_good(paths));
-        let config = text.and_then(|text| Config::parse(&text).ok());
+        let path = last_good(paths);
+        let saved = disk::load(&path).map(|text| Source { path, text });
+        let config = saved.and_then(|saved| Sources::alone(paths, saved).config().ok());
         let enabled = config.is_some() && paths.enabled().exists();
         let config = config.unwrap_or_default();
         Self {
@@ -98,23 +93,24 @@ impl Settings {
         }
     }
 
-    /// The settings in the file or, if it has a mistake, these with the complaint.
+    /// The settings in the files or, if they have a mistake, these with the complaint.
     pub fn reloaded(&self, paths: &Paths, disk: &disk::Disk) -> Self {
         let (path, enabled) = (paths.config(), paths.enabled().exists());
         let load = || {
+            let sources = Sources::installed(paths)?;
+            let config = sources.config()?;
             // Taken as empty, a file that an editor has moved aside would drop the directory.
+            let directory = &self.config.directory;
             ensure!(
-                path.exists() || self.config.directory.is_none(),
+                path.exists() || directory.is_none() || *directory == config.directory,
                 "{} is missing",
                 path.display()
             );
-            let text = read_text(&path)?;
-            let config = parse(&text, &path)?;
             Ok((
                 enabled.then(|| population(&config)).transpose()?,
                 estimator(config.access.as_ref())?.into(),
                 config,
-                text,
+                sources.text()?,
             ))
         };
         match load() {
