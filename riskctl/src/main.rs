@@ -3,9 +3,11 @@
 #![forbid(unsafe_code)]
 
 mod access;
+mod check_config;
 mod companion;
 mod daemon;
 mod doctor;
+mod health;
 mod heartbeat;
 mod log;
 mod progress;
@@ -15,6 +17,7 @@ mod release;
 mod setup;
 mod status;
 mod terminal;
+mod wipe;
 
 use clap::{Parser, Subcommand};
 use riskd::Paths;
@@ -41,13 +44,11 @@ enum Command {
     Doctor {
         /// Check this user too
         user: Option<String>,
+        #[command(flatten)]
+        output: health::Output,
     },
     /// Show each user's level, the sensors and the directory
-    Status {
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
+    Status(health::Output),
     /// Show the audit trail, oldest first
     Log {
         /// Print a JSON line for each record
@@ -97,8 +98,16 @@ enum Command {
     },
     /// Train a network to take the place of the access rules
     Train(access::train::Options),
-    /// Apply the configuration file, unless it has a mistake
+    /// Apply the configuration, unless it has a mistake
     Reload,
+    /// Check a configuration and the files that it names, without riskd
+    CheckConfig(check_config::Options),
+    /// Erase all that is particular to this device and its users, as before cloning it
+    Wipe {
+        /// Ask no questions
+        #[arg(long, short)]
+        yes: bool,
+    },
     #[command(flatten)]
     Recordings(recordings::Command),
 }
@@ -130,14 +139,16 @@ async fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     terminal::warn(&format!("{error:#}"));
-    ExitCode::FAILURE
+    health::exit_code(&error)
 }
 
 async fn run(Arguments { command, paths }: Arguments) -> anyhow::Result<()> {
     match command {
         Command::Setup(options) => setup::run(options, &paths).await,
-        Command::Doctor { user } => doctor::run(user.as_deref(), &paths).await,
-        Command::Status { json } => status::show(json).await,
+        Command::Doctor { user, output } => doctor::run(user.as_deref(), output, &paths).await,
+        Command::Status(output) => status::show(output).await,
+        Command::CheckConfig(options) => check_config::run(&options, &paths),
+        Command::Wipe { yes } => wipe::run(yes, &paths).await,
         Command::Log { json } => log::show(json, &paths),
         Command::Lock { user } => {
             let name =

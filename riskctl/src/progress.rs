@@ -1,8 +1,12 @@
-//! Long work on every core, with a counter where someone is watching.
+//! Long work and long waits, with a counter where someone is watching.
 
 use rayon::prelude::*;
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+/// A shorter wait shows nothing.
+const NOTICEABLE: Duration = Duration::from_millis(100);
 
 /// The results are in the order of the items.
 pub fn map<'a, T: Sync, U: Send>(
@@ -21,6 +25,19 @@ pub fn map<'a, T: Sync, U: Send>(
         .collect();
     show("");
     results
+}
+
+/// Counts the seconds until an answer comes.
+pub async fn waiting_for<T>(what: &str, answer: impl Future<Output = T>) -> T {
+    let (start, mut answer) = (Instant::now(), std::pin::pin!(answer));
+    loop {
+        if let Ok(answer) = tokio::time::timeout(NOTICEABLE, &mut answer).await {
+            show("");
+            return answer;
+        }
+        let seconds = start.elapsed().as_secs();
+        show(&format!("Waiting for {what}: {seconds} s"));
+    }
 }
 
 /// Replaces the line that shows what is going on.

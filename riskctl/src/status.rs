@@ -1,15 +1,56 @@
 //! `riskctl status`.
 
-use crate::daemon;
-use crate::terminal::{duration, say};
-use protocol::status::{SignalState, SignalStatus, Status, UserStatus};
+use crate::health::{Health, Output};
+use crate::terminal::{duration, print_json, say};
+use crate::{daemon, progress};
+use protocol::status::{SensorState, SignalState, SignalStatus, Status, UserStatus};
 use protocol::{Level, Mode};
+use serde_json::json;
 
-pub async fn show(json: bool) -> anyhow::Result<()> {
-    let status = daemon::status().await?;
-    match json {
-        true => crate::terminal::print_json(&status),
-        false => describe(&status),
+#[derive(serde::Serialize)]
+struct Answer<'a> {
+    health: Health,
+    #[serde(flatten)]
+    status: &'a Status,
+}
+
+pub async fn show(output: Output) -> anyhow::Result<()> {
+    let status = match progress::waiting_for("riskd", daemon::status()).await {
+        Ok(status) => status,
+        Err(error) => {
+            let (health, cause) = (Health::Unreachable, format!("{error:#}"));
+            if output.json {
+                print_json(&json!({ "health": health, "error": cause }))?;
+            }
+            return health.ensure_sound(cause);
+        }
+    };
+    let (status, (health, cause)) = (&status, judge(&status));
+    match output.json {
+        true => print_json(&Answer { health, status })?,
+        false => describe(status)?,
+    }
+    match output.check {
+        true => health.ensure_sound(cause),
+        false => Ok(()),
+    }
+}
+
+/// A locked user is no fault: that is the device at work.
+fn judge(status: &Status) -> (Health, String) {
+    if !status.enabled {
+        return (Health::Off, "protection is off".into());
+    }
+    let mut faults = status.unprotected.clone();
+    faults.extend(status.config_error.clone());
+    let offline = status.directory.iter().filter(|link| !link.online);
+    faults.extend(offline.map(|_| "the directory is offline".into()));
+    let sensors = status.sensors.iter();
+    let lost = sensors.filter(|sensor| sensor.state == SensorState::Lost);
+    faults.extend(lost.map(|sensor| format!("sensor {} is lost", sensor.name)));
+    match faults.is_empty() {
+        true => (Health::Healthy, String::new()),
+        false => (Health::Faulty, faults.join("; ")),
     }
 }
 

@@ -15,7 +15,7 @@ use protocol::access::{Action, Response};
 use riskd::{Paths, settings};
 use serde_json::json;
 use std::net::IpAddr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("question").args(["context", "resource", "last"]).required(true))]
@@ -72,11 +72,11 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// `installed` is the configuration that is meant if none is named.
-    fn load(&self, installed: Option<&Path>) -> anyhow::Result<(Config, Estimator)> {
+    /// `installed` is the device whose configuration is meant if none is named.
+    fn load(&self, installed: Option<&Paths>) -> anyhow::Result<(Config, Estimator)> {
         let mut config = match (self.config.as_deref(), installed) {
             (Some(path), _) => settings::read(path)?,
-            (None, Some(path)) => settings::parse(&settings::read_text(path)?, path)?,
+            (None, Some(paths)) => settings::installed(paths)?,
             (None, None) => Config::default(),
         };
         let mut access = config.access.clone().unwrap_or_default();
@@ -104,10 +104,9 @@ fn factor(text: &str) -> Result<f64, &'static str> {
 }
 
 pub async fn run(options: &Options, paths: &Paths) -> anyhow::Result<()> {
-    let installed = paths.config();
     let (config, estimator) = options
         .rules
-        .load(options.context.is_none().then_some(&installed))?;
+        .load(options.context.is_none().then_some(paths))?;
     let assessment = match (&options.resource, options.last) {
         (Some(name), _) => Some(options.situation(&config).await?.assess(
             name,

@@ -86,7 +86,7 @@ struct Errors {
 }
 
 pub fn run(options: &Options, paths: &Paths) -> anyhow::Result<()> {
-    let (config, fuzzy) = options.rules.load(Some(&paths.config()))?;
+    let (config, fuzzy) = options.rules.load(Some(paths))?;
     let corrections = options
         .cases
         .as_deref()

@@ -29,7 +29,7 @@ pub fn with_handheld(port: Port, paths: &Paths) -> anyhow::Result<()> {
         key,
     });
     handhelds.write()?;
-    crate::setup::enable_i2c(paths)?;
+    crate::setup::enable_i2c(paths, &mut Default::default())?;
     say!("Paired with {address}. `systemctl enable --now riskauth-companion` serves it.")
 }
 

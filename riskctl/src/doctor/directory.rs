@@ -1,6 +1,7 @@
 //! Each directory server, and one user's entry. It asks afresh, so no cache can hide a fault.
 
 use super::Report;
+use crate::progress::waiting_for;
 use policy::config;
 use riskd::directory::{Bar, Directory, Fault, Key};
 use riskd::local::Accounts;
@@ -18,7 +19,7 @@ pub async fn check(
             uris: vec![server.clone()],
             ..settings.clone()
         });
-        match directory.survey().await {
+        match waiting_for(&server.to_string(), directory.survey()).await {
             Err(fault) => report.fault(&fault.cause, fault.fix)?,
             Ok(survey) => {
                 report.ok(format!(
@@ -51,7 +52,7 @@ pub async fn check(
     let Some((directory, name)) = working.zip(user) else {
         return Ok(());
     };
-    match diagnose(&directory, name, local).await {
+    match waiting_for("the directory", diagnose(&directory, name, local)).await {
         Ok(Ok(Identity { user, groups, .. })) => report.ok(format!(
             "{} is {}: uid {}, groups: {}",
             user.name,

@@ -1,63 +1,44 @@
 //! `riskctl doctor`: names the cause and the fix of each fault.
 
 mod directory;
+mod report;
 mod system;
 
-use crate::daemon;
-use crate::terminal::say;
-use anyhow::{bail, ensure};
+use crate::health::{Health, Output};
+use crate::{daemon, progress};
+use anyhow::ensure;
 use protocol::status::{OfflineStatus, SensorState, Status};
+use report::{Report, Style};
 use riskd::{Paths, exposure, settings};
 
-/// Prints findings as they are made, and counts the faults.
-#[derive(Default)]
-struct Report {
-    faults: usize,
-    /// Print faults alone.
-    terse: bool,
+pub async fn run(user: Option<&str>, output: Output, paths: &Paths) -> anyhow::Result<()> {
+    let mut report = Report::new(if output.json { Style::Json } else { Style::All });
+    match paths.are_ours() {
+        true => examine(&mut report, user, paths).await?,
+        false => report.fault("doctor reads files that are root's", "Run it with sudo.")?,
+    }
+    report.finish(output.check)
 }
 
-impl Report {
-    fn ok(&self, what: impl AsRef<str>) -> anyhow::Result<()> {
-        if self.terse {
-            Ok(())
-        } else {
-            say!("ok     {}", what.as_ref())
+async fn examine(report: &mut Report, user: Option<&str>, paths: &Paths) -> anyhow::Result<()> {
+    let (config, mistake) = match settings::installed(paths) {
+        Ok(config) => {
+            let mistake = settings::check_models(&config).err();
+            (config, mistake)
         }
-    }
-
-    fn note(&self, what: impl AsRef<str>) -> anyhow::Result<()> {
-        say!("note   {}", what.as_ref())
-    }
-
-    fn fault(&mut self, cause: impl AsRef<str>, fix: impl AsRef<str>) -> anyhow::Result<()> {
-        self.faults += 1;
-        say!("FAULT  {}", cause.as_ref())?;
-        say!("       Fix: {}", fix.as_ref())
-    }
-}
-
-pub async fn run(user: Option<&str>, paths: &Paths) -> anyhow::Result<()> {
-    ensure!(
-        paths.are_ours(),
-        "doctor reads files that are root's: run it with sudo"
-    );
-    let report = &mut Report::default();
-    let path = paths.config();
-    let config = match settings::read_text(&path).and_then(|text| settings::parse(&text, &path)) {
-        Ok(config) => report
-            .ok("the configuration has no mistake")
-            .map(|()| config)?,
-        Err(error) => report
-            .fault(
-                format!("{error:#}"),
-                "Correct it, then run `riskctl reload`.",
-            )
-            .map(|()| Default::default())?,
+        Err(error) => (Default::default(), Some(error)),
     };
-    match daemon::status().await {
+    match mistake {
+        None => report.ok("the configuration has no mistake")?,
+        Some(error) => report.fault(
+            format!("{error:#}"),
+            "Correct it, then run `riskctl reload`.",
+        )?,
+    }
+    match progress::waiting_for("riskd", daemon::status()).await {
         Ok(status) => check_daemon(report, &status)?,
-        Err(error) => report.fault(
+        Err(error) => report.fault_of(
+            Health::Unreachable,
             format!("{error:#}"),
             "If it does not start, `journalctl -u riskd` says why.",
         )?,
@@ -86,22 +67,15 @@ pub async fn run(user: Option<&str>, paths: &Paths) -> anyhow::Result<()> {
     if let Some(name) = user {
         check_offline(report, name).await?;
     }
-    match report.faults {
-        0 => say!("No faults."),
-        1 => bail!("found 1 fault"),
-        count => bail!("found {count} faults"),
-    }
+    Ok(())
 }
 
 /// Fails if logins do not reach riskauth.
 pub fn check_after_setup(paths: &Paths) -> anyhow::Result<()> {
-    let report = &mut Report {
-        terse: true,
-        ..Report::default()
-    };
+    let report = &mut Report::new(Style::Faults);
     system::check_logins(report, paths)?;
     ensure!(
-        report.faults == 0,
+        report.faults() == 0,
         "the configuration is saved, but logins do not use riskauth yet"
     );
     Ok(())
@@ -110,7 +84,7 @@ pub fn check_after_setup(paths: &Paths) -> anyhow::Result<()> {
 fn check_daemon(report: &mut Report, status: &Status) -> anyhow::Result<()> {
     match status.enabled {
         true => report.ok("riskd is running, and protection is on")?,
-        false => report.fault("protection is off", "Run `riskctl setup`.")?,
+        false => report.fault_of(Health::Off, "protection is off", "Run `riskctl setup`.")?,
     }
     for sensor in &status.sensors {
         let state = format!(
@@ -130,8 +104,9 @@ fn check_daemon(report: &mut Report, status: &Status) -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn check_offline(report: &Report, name: &str) -> anyhow::Result<()> {
-    let status = match daemon::call(async |riskd| riskd.offline_status(name).await).await {
+async fn check_offline(report: &mut Report, name: &str) -> anyhow::Result<()> {
+    let call = daemon::call(async |riskd| riskd.offline_status(name).await);
+    let status = match progress::waiting_for("riskd", call).await {
         Ok(json) => serde_json::from_str(&json)?,
         Err(error) => OfflineStatus::Never(format!("{error:#}")),
     };

@@ -1,6 +1,6 @@
 //! Readies the device itself: I2C on, and no way round the lock.
 
-use super::Options;
+use super::{Changes, Options};
 use crate::terminal::say;
 use anyhow::{Context, ensure};
 use riskd::exposure::{self, Exposure, settings_in};
@@ -13,7 +13,11 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 /// Turns off autologin and passwordless sudo, unless that would leave nobody able to get in.
-pub fn close_exposures(options: &Options, paths: &Paths) -> anyhow::Result<()> {
+pub fn close_exposures(
+    options: &Options,
+    paths: &Paths,
+    changes: &mut Changes,
+) -> anyhow::Result<()> {
     let local = Local::new(paths.clone());
     let accounts = local.accounts();
     let has_password = accounts
@@ -32,18 +36,22 @@ pub fn close_exposures(options: &Options, paths: &Paths) -> anyhow::Result<()> {
                 "Unprotected: {exposure}, because no administrator has a password. Set one with `passwd`, and run setup again."
             )?;
         } else {
-            close(&exposure).with_context(|| format!("{exposure}, and cannot be turned off"))?;
-            say!(
-                "Turned off: {}.",
-                exposure.to_string().replace(" is on ", " ")
-            )?;
+            close(&exposure, paths)
+                .with_context(|| format!("{exposure}, and cannot be turned off"))?;
+            let what = exposure.to_string().replace(" is on ", " ");
+            changes.tell(&format!("Turned off: {what}."))?;
         }
     }
     Ok(())
 }
 
-fn close(exposure: &Exposure) -> anyhow::Result<()> {
+fn close(exposure: &Exposure, paths: &Paths) -> anyhow::Result<()> {
     let file = fs::canonicalize(exposure.file())?;
+    ensure!(
+        file.starts_with(fs::canonicalize(&paths.root)?),
+        "it is a link out of {}",
+        paths.root.display()
+    );
     let text = exposure.removed_from(&fs::read_to_string(&file)?);
     if let Exposure::PasswordlessSudo(_) = exposure {
         check_sudoers(&text)?;
@@ -72,17 +80,14 @@ fn check_sudoers(text: &str) -> anyhow::Result<()> {
 }
 
 /// On a Raspberry Pi, makes the two changes that `raspi-config` would.
-pub fn enable_i2c(paths: &Paths) -> anyhow::Result<()> {
+pub fn enable_i2c(paths: &Paths, changes: &mut Changes) -> anyhow::Result<()> {
     let firmware = paths.at("/boot/firmware/config.txt");
     if !firmware.exists() {
         return Ok(());
     }
-    if !paths.at("/etc/modules-load.d/riskauth.conf").exists() {
-        disk::write(
-            &paths.at("/etc/modules-load.d/riskauth.conf"),
-            b"i2c-dev\n",
-            0o644,
-        )?;
+    let modules = paths.at("/etc/modules-load.d/riskauth.conf");
+    if !modules.exists() {
+        changes.write(&modules, b"i2c-dev\n", 0o644)?;
     }
     let last = settings_in(&firmware)
         .into_iter()
@@ -96,10 +101,10 @@ pub fn enable_i2c(paths: &Paths) -> anyhow::Result<()> {
                 fs::read_to_string(&firmware)?
             ),
         )?;
-        say!(
+        changes.tell(&format!(
             "Turned I2C on in {}. The Sense HAT works after a reboot.",
             firmware.display()
-        )?;
+        ))?;
     }
     Ok(())
 }

@@ -1,11 +1,12 @@
 //! Fills in `[directory]` from the options, the server and the administrator, and tries it.
 
 use super::{Draft, Options};
+use crate::progress::waiting_for;
 use crate::terminal::{ask, ask_secret, duration, say};
 use anyhow::{Context, anyhow, bail, ensure};
 use protocol::Secret;
 use riskd::directory::{Directory, Fault, Lack, Survey};
-use riskd::disk;
+use riskd::{disk, settings};
 use std::path::Path;
 use toml_edit::Value;
 
@@ -30,13 +31,16 @@ pub async fn settle(options: &Options, draft: &mut Draft) -> anyhow::Result<()> 
         draft.set("bind_dn", dn)?;
     }
     match &options.bind_password_file {
-        Some(path) => keep_password(draft, read(path)?)?,
+        Some(path) => keep_password(draft, &path.to_string_lossy(), read(path)?)?,
         None if options.bind_dn.is_none() => {}
         None if options.yes => ensure!(
             draft.has("bind_password_file"),
             "--bind-dn needs --bind-password-file"
         ),
         None => ask_password(draft)?,
+    }
+    if options.no_verify {
+        return check_offline(draft);
     }
     loop {
         let error = match examine(options, draft).await {
@@ -47,11 +51,21 @@ pub async fn settle(options: &Options, draft: &mut Draft) -> anyhow::Result<()> 
             cause, fix, lack, ..
         } = error.downcast()?;
         let Some(lack) = lack.filter(|_| !options.yes) else {
-            bail!("{cause}. {fix}");
+            bail!("{}. {fix}", draft.with_origins(&cause));
         };
-        say!("{cause}.")?;
+        say!("{}.", draft.with_origins(&cause))?;
         supply(draft, lack)?;
     }
+}
+
+fn check_offline(draft: &Draft) -> anyhow::Result<()> {
+    let directory = draft.config()?.directory.context("no directory")?;
+    ensure!(
+        !directory.base.is_empty(),
+        "--no-verify asks no server for the base: give --base too"
+    );
+    settings::check_credentials(&directory)
+        .map_err(|error| anyhow!(draft.with_origins(&format!("{error:#}"))))
 }
 
 async fn examine(options: &Options, draft: &mut Draft) -> anyhow::Result<Survey> {
@@ -63,7 +77,10 @@ async fn examine(options: &Options, draft: &mut Draft) -> anyhow::Result<Survey>
     let mut directory = connect(draft)?;
     say!("Trying the directory...")?;
     if directory.settings.base.is_empty() {
-        let base = match directory.bases().await?.as_slice() {
+        let base = match waiting_for("the directory", directory.bases())
+            .await?
+            .as_slice()
+        {
             [only] => only.clone(),
             offered if options.yes => bail!("give --base: the server offers {offered:?}"),
             offered => ask(&format!("Base (the server offers {offered:?}):"))?,
@@ -71,7 +88,7 @@ async fn examine(options: &Options, draft: &mut Draft) -> anyhow::Result<Survey>
         draft.set("base", base)?;
         directory = connect(draft)?;
     }
-    let survey = directory.survey().await?;
+    let survey = waiting_for("the directory", directory.survey()).await?;
     say!(
         "Found {} users under {}.",
         if survey.active_directory {
@@ -91,15 +108,19 @@ fn adopt(draft: &mut Draft, survey: &Survey) -> anyhow::Result<()> {
         .filter(|_| !draft.has("lockout_tries") && !draft.has("lockout_window"))
     {
         let seconds = window.map_or(YEAR_S, |window| window.as_secs().min(YEAR_S));
-        draft.set("lockout_tries", i64::from(tries.clamp(2, 1000)))?;
-        draft.set(
-            "lockout_window",
-            if seconds == YEAR_S {
-                "365d".into()
-            } else {
-                duration(seconds).to_string()
-            },
-        )?;
+        let tries = i64::from(tries.clamp(2, 1000));
+        let window = match seconds {
+            YEAR_S => "365d".into(),
+            _ => duration(seconds).to_string(),
+        };
+        // Alone in the main file, they would be a mistake once the drop-in is removed.
+        if !draft.has_own_directory() {
+            return say!(
+                "To follow the server's lockout, add `lockout_tries = {tries}` and `lockout_window = {window:?}` to [directory] in conf.d."
+            );
+        }
+        draft.set("lockout_tries", tries)?;
+        draft.set("lockout_window", window)?;
     }
     Ok(())
 }
@@ -124,15 +145,27 @@ fn supply(draft: &mut Draft, lack: Lack) -> anyhow::Result<()> {
 }
 
 fn trust(draft: &mut Draft, path: &Path) -> anyhow::Result<()> {
-    draft.attach("ca_file", "ca.pem", 0o644, read(path)?)
+    draft.attach(
+        "ca_file",
+        "ca.pem",
+        0o644,
+        &path.to_string_lossy(),
+        read(path)?,
+    )
 }
 
 fn ask_password(draft: &mut Draft) -> anyhow::Result<()> {
-    keep_password(draft, ask_secret("Its password:")?)
+    keep_password(draft, "the password", ask_secret("Its password:")?)
 }
 
-fn keep_password(draft: &mut Draft, password: Secret) -> anyhow::Result<()> {
-    draft.attach("bind_password_file", "bind-password", 0o600, password)
+fn keep_password(draft: &mut Draft, origin: &str, password: Secret) -> anyhow::Result<()> {
+    draft.attach(
+        "bind_password_file",
+        "bind-password",
+        0o600,
+        origin,
+        password,
+    )
 }
 
 fn read(path: &Path) -> anyhow::Result<Secret> {

@@ -1,20 +1,22 @@
 //! `riskctl setup`: tries everything first, then writes, then waits until logins work.
 
+mod changes;
 mod device;
 mod directory;
 mod draft;
 
+pub use changes::Changes;
 pub use device::enable_i2c;
 
 use crate::daemon::{self, NotRunning};
-use crate::doctor;
 use crate::terminal::{ask, say};
+use crate::{doctor, progress};
 use anyhow::{Context, bail, ensure};
 use draft::Draft;
 
 use policy::config::ServerUri;
 use protocol::Mode;
-use riskd::{Paths, disk};
+use riskd::{Paths, disk, settings};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -44,6 +46,9 @@ pub struct Options {
     /// Leave passwordless sudo on. The device then counts as unprotected
     #[arg(long)]
     keep_passwordless_sudo: bool,
+    /// Write files only: ask no server, riskd or systemd, as in a chroot. --uri then needs --base
+    #[arg(long)]
+    no_verify: bool,
     /// Ask no questions
     #[arg(long, short)]
     yes: bool,
@@ -70,10 +75,15 @@ pub async fn run(mut options: Options, paths: &Paths) -> anyhow::Result<()> {
         directory::settle(&options, &mut draft)
             .await
             .context("nothing was changed")?;
-    } else if options.base.is_some() || options.ca_file.is_some() || options.bind_dn.is_some() {
+    } else if options.base.is_some()
+        || options.ca_file.is_some()
+        || options.bind_dn.is_some()
+        || options.bind_password_file.is_some()
+    {
         bail!("those options describe a directory: give its --uri too");
     }
-    let config = draft.config()?;
+    let config = draft.config().context("nothing was changed")?;
+    settings::check_models(&config).context("nothing was changed")?;
     if !options.yes
         && ask("Turn protection on? [Y/n]")?
             .to_lowercase()
@@ -82,19 +92,24 @@ pub async fn run(mut options: Options, paths: &Paths) -> anyhow::Result<()> {
         bail!("nothing was changed");
     }
 
-    draft.save()?;
-    disk::write(
-        &paths.enabled(),
-        b"riskauth is on while this file exists.\n",
-        0o644,
-    )?;
-    activate(is_this_machine).await?;
+    let changes = &mut Changes::default();
+    draft.save(changes)?;
+    let enabled = paths.enabled();
+    if !enabled.exists() {
+        disk::write(&enabled, b"riskauth is on while this file exists.\n", 0o644)?;
+        changes.tell(&format!("Turned protection on in {}.", enabled.display()))?;
+    }
+    if !options.no_verify {
+        activate(is_this_machine, changes).await?;
+    }
     if is_this_machine {
         doctor::check_after_setup(paths)?;
     }
-    device::enable_i2c(paths)?;
-    device::close_exposures(&options, paths)?;
-    if is_this_machine {
+    device::enable_i2c(paths, changes)?;
+    device::close_exposures(&options, paths, changes)?;
+    if changes.is_empty() {
+        say!("Nothing changed.")?;
+    } else if is_this_machine && !options.no_verify {
         // For a getty's changed command.
         Command::new("systemctl").arg("daemon-reload").status()?;
     }
@@ -103,17 +118,22 @@ pub async fn run(mut options: Options, paths: &Paths) -> anyhow::Result<()> {
     } else {
         "local accounts"
     };
+    let when = match options.no_verify {
+        true => " This takes effect when riskd next starts or reloads.",
+        false => "",
+    };
     match config.mode {
-        Mode::Enforce => say!("Protection is on for {whom}."),
+        Mode::Enforce => say!("Protection is on for {whom}.{when}"),
         Mode::Report => {
-            say!("riskauth scores and logs {whom}, and locks nobody: mode is \"report\".")
+            say!("riskauth scores and logs {whom}, and locks nobody: mode is \"report\".{when}")
         }
     }
 }
 
 /// Has riskd take the configuration, and waits until it has reached the directory itself.
-async fn activate(may_start: bool) -> anyhow::Result<()> {
-    match daemon::call(async |riskd| riskd.reload().await).await {
+async fn activate(may_start: bool, changes: &mut Changes) -> anyhow::Result<()> {
+    let reload = daemon::call(async |riskd| riskd.reload().await);
+    match progress::waiting_for("riskd", reload).await {
         Err(error) if may_start && error.is::<NotRunning>() => {
             let started = Command::new("systemctl")
                 .args(["start", "riskd"])
@@ -122,9 +142,16 @@ async fn activate(may_start: bool) -> anyhow::Result<()> {
                 started.success(),
                 "riskd does not start: see `journalctl -u riskd`"
             );
+            changes.tell("Started riskd.")?;
         }
-        result => result?,
+        result => result.context(
+            "the files are saved, but riskd has not taken them (in a chroot, use --no-verify)",
+        )?,
     }
+    progress::waiting_for("riskd to reach the directory", online()).await
+}
+
+async fn online() -> anyhow::Result<()> {
     let start = Instant::now();
     while let Some(directory) = daemon::status()
         .await?
