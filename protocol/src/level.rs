@@ -141,6 +141,22 @@ impl Reason {
         )
     }
 
+    /// Whether it came of the signals, or of their silence.
+    pub fn is_from_signals(self) -> bool {
+        matches!(
+            self,
+            Self::Motion
+                | Self::Typing
+                | Self::Rows
+                | Self::Parted
+                | Self::CompanionLost
+                | Self::Snatch
+                | Self::SignalsAgree
+                | Self::SensorLost
+                | Self::Unconfirmed
+        )
+    }
+
     /// The reason as a person is told it.
     pub fn explanation(self) -> &'static str {
         match self {

@@ -10,6 +10,8 @@ mod doctor;
 mod health;
 mod heartbeat;
 mod log;
+#[cfg(test)]
+mod manual;
 mod progress;
 mod record;
 mod recordings;
@@ -17,6 +19,8 @@ mod release;
 mod setup;
 mod status;
 mod terminal;
+mod transfer;
+mod watch;
 mod wipe;
 
 use clap::{Parser, Subcommand};
@@ -49,12 +53,10 @@ enum Command {
     },
     /// Show each user's level, the sensors and the directory
     Status(health::Output),
-    /// Show the audit trail, oldest first
-    Log {
-        /// Print a JSON line for each record
-        #[arg(long)]
-        json: bool,
-    },
+    /// Show the audit trail, oldest first, or sum up its challenges
+    Log(log::Options),
+    /// Follow the readings, the evidence, the risk and the decisions as they come
+    Watch(watch::Options),
     /// Lock the device until its user gives their password
     Lock {
         /// Whom to challenge [default: whoever is at the device]
@@ -70,6 +72,10 @@ enum Command {
         /// Whose profile to erase
         user: String,
     },
+    /// Write a user's profile to an encrypted file, for another device
+    Export(transfer::ExportOptions),
+    /// Take a user's profile from such a file
+    Import(transfer::ImportOptions),
     /// Write the Sense HAT's readings to a new file, as a recording
     Record {
         /// When to stop [default: at Ctrl-C]
@@ -120,6 +126,8 @@ async fn main() -> ExitCode {
         Command::Lock { user: Some(_) }
             | Command::Release { .. }
             | Command::Forget { .. }
+            | Command::Export(_)
+            | Command::Import(_)
             | Command::Heartbeat(heartbeat::Command::Enroll { .. })
             | Command::Reload
     );
@@ -149,7 +157,10 @@ async fn run(Arguments { command, paths }: Arguments) -> anyhow::Result<()> {
         Command::Status(output) => status::show(output).await,
         Command::CheckConfig(options) => check_config::run(&options, &paths),
         Command::Wipe { yes } => wipe::run(yes, &paths).await,
-        Command::Log { json } => log::show(json, &paths),
+        Command::Log(options) => log::show(&options, &paths),
+        Command::Watch(options) => watch::run(options).await,
+        Command::Export(options) => transfer::export(options).await,
+        Command::Import(options) => transfer::import(options).await,
         Command::Lock { user } => {
             let name =
                 daemon::call(async |riskd| riskd.lock(&user.unwrap_or_default()).await).await?;

@@ -96,6 +96,6 @@ mod tests {
     #[test]
     fn the_key_of_format_1_stays() {
         let key = key(&"passphrase".into(), [1; 16]).unwrap();
-        assert_eq!(key.expose()[..4], [0, 0, 0, 0]);
+        assert_eq!(key.expose()[..4], [79, 200, 195, 6]);
     }
 }

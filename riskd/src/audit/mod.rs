@@ -65,7 +65,8 @@ impl Audit {
         // Held to the end, so that lines are written in the order of their numbers.
         let mut state = self.state.lock();
         let source = (record.uid, record.service.is_some());
-        if what.is_answer() && state.flood.is_over(source, now_s) {
+        let is_free_to_cause = what == What::Allowed || what.is_objection();
+        if is_free_to_cause && state.flood.is_over(source, now_s) {
             return;
         }
         state.sequence = state.sequence.wrapping_add(1);
@@ -82,8 +83,7 @@ impl Audit {
             return;
         };
         log::info!("{line}");
-        let is_objection = what.is_answer() && what != What::Allowed;
-        if what.is_level() || is_objection || what == What::Override {
+        if what.is_level() || what.is_objection() || what == What::Override {
             let excess = (state.decisions.len() + 1).saturating_sub(RECENT_DECISIONS);
             state.decisions.drain(..excess);
             state.decisions.push_back(record);

@@ -76,10 +76,10 @@ impl What {
         matches!(self, Challenge | Hold | Unlock | WouldChallenge | WouldHold)
     }
 
-    /// Whether it answers a request, which costs its caller nothing.
-    pub fn is_answer(self) -> bool {
-        use What::{Allowed, Asked, Refused, WouldAsk, WouldRefuse};
-        matches!(self, Allowed | Asked | Refused | WouldAsk | WouldRefuse)
+    /// Whether a request was questioned or refused, really or in report mode.
+    pub fn is_objection(self) -> bool {
+        use What::{Asked, Refused, WouldAsk, WouldRefuse};
+        matches!(self, Asked | Refused | WouldAsk | WouldRefuse)
     }
 }
 

@@ -53,6 +53,48 @@ fn the_profile_is_private_and_still_judges_after_a_restart() -> Result<()> {
 }
 
 #[test]
+fn an_exported_profile_judges_on_a_device_that_has_never_seen_its_officer() -> Result<()> {
+    const PASSPHRASE: &[&str] = &["a long enough passphrase"];
+    let old = Sandbox::new("")?;
+    let file = old.path("carried");
+    let file = file.to_str().unwrap();
+    let export = |answers| old.riskctl_answering(&["export", OFFICER, file], answers);
+    let complaint = |result: Result<String>| result.unwrap_err().to_string();
+    enrol(&old)?;
+    eventually("the profile to be stored", || Ok(profiles(&old)?.pop()))?;
+    assert_mentions(&complaint(export(&["short"])), &["at least 12"]);
+    export(PASSPHRASE)?;
+    assert_mentions(&complaint(export(PASSPHRASE)), &["exists already"]);
+    assert_eq!(std::fs::metadata(file)?.permissions().mode() & 0o777, 0o600);
+    assert!(signals::Profile::from_bytes(&std::fs::read(file)?).is_err());
+
+    let new = Sandbox::new("")?;
+    let import = |more: &[&str], answers| {
+        new.riskctl_answering(&[&["import", file], more].concat(), answers)
+    };
+    assert_mentions(
+        &complaint(import(&[], &["other"])),
+        &["passphrase is wrong"],
+    );
+    let stranger = import(&["--user", "nobody-here"], PASSPHRASE);
+    assert_mentions(&complaint(stranger), &["knows no user"]);
+    import(&[], PASSPHRASE)?;
+    new.log_in(OFFICER)?;
+    assert_mentions(&complaint(import(&[], PASSPHRASE)), &["--replace"]);
+    import(&["--replace"], PASSPHRASE)?;
+
+    assert_eq!(motion_state(&new)?, SignalState::Active);
+    assert_eq!(new.play(OFFICER, motion::walk(OWNER, 1, 30))?, 30);
+    new.play(OFFICER, motion::walk(THIEF, 0, 60))?;
+    let challenged = (Level::Medium, Some(Reason::Motion));
+    assert_eq!(standing(&new, OFFICER)?, challenged);
+    for (device, what) in [(&old, "exported"), (&new, "imported")] {
+        assert_mentions(&device.riskctl(&["log", "--kind", what])?, &[OFFICER]);
+    }
+    Ok(())
+}
+
+#[test]
 fn forget_erases_the_profile_for_good() -> Result<()> {
     let mut sandbox = Sandbox::new("")?;
     enrol(&sandbox)?;

@@ -67,6 +67,81 @@ fn records_name_the_device_and_count_on_across_restarts_and_forget() -> Result<(
 }
 
 #[test]
+fn watch_and_the_summary_show_what_report_mode_would_have_done() -> Result<()> {
+    let mut sandbox = Sandbox::new("mode = 'report'")?;
+    enrol(&sandbox)?;
+    sandbox.play(OFFICER, motion::walk(motion::THIEF, 0, 21))?;
+    audit_until(&sandbox, "motion")?;
+
+    let live: Value = serde_json::from_str(&sandbox.riskctl(&["watch", "--once", "--json"])?)?;
+    let signal = &live["status"]["users"][0]["watch"]["signals"][0];
+    assert!(signal["evidence"].as_f64().is_none_or(|it| it < 0.0));
+    assert!(live["readings"]["accel_g"][2].is_number());
+    let view = sandbox.riskctl(&["watch"])?;
+    let words = ["officer1: low, report only", "at 0.60", "would-challenge"];
+    assert_mentions(&view, &words);
+    assert!(!sandbox.riskctl(&["status", "--json"])?.contains("accel"));
+
+    sandbox.stop_riskd()?;
+    let summary = sandbox.riskctl(&["log", "--summary", "--json", "--user", OFFICER])?;
+    let row: Value = serde_json::from_str(summary.lines().next().unwrap())?;
+    assert_eq!(row["group"], OFFICER);
+    assert!(row["used_s"].as_u64() > Some(0) && row["reasons"]["motion"].as_u64() > Some(0));
+    Ok(())
+}
+
+#[test]
+fn log_filters_and_sums_up() -> Result<()> {
+    let sandbox = Sandbox::installed("", &Options::default())?;
+    let line = |time: &str, who: &str, what: &str, reason: &str| {
+        let record = serde_json::json!({
+            "version": 1, "time": format!("2027-01-{time}:00:00Z"), "who": who, "uid": who.len(),
+            "what": what, "reason": reason, "seconds": (what == "used").then_some(7200),
+        });
+        format!("{record}\n")
+    };
+    let trail = [
+        line("01T12", "day", "used", ""),
+        line("01T12", "day", "would-challenge", "motion"),
+        line("01T12", "day", "challenge", "idle"),
+        line("04T12", "night", "used", ""),
+        line("04T12", "night", "challenge", "typing"),
+        line("04T12", "night", "challenge", "typing"),
+        line("04T13", "night", "hold", "signals-agree"),
+        line("04T14", "night", "challenge", "wait-over"),
+    ];
+    fs::create_dir_all(sandbox.path("var/log/riskauth"))?;
+    fs::write(
+        sandbox.path("var/log/riskauth/audit.9.jsonl"),
+        trail.concat(),
+    )?;
+    let log = |options: &str| sandbox.riskctl(&Vec::from_iter(options.split(' ')));
+
+    for (options, records) in [
+        ("--user Day", 3),
+        ("--user 5 --kind challenge,hold", 4),
+        ("--since 2027-01-03", 5),
+        ("--since 2027-01-03 --until 2027-01-04T13:00Z", 3),
+    ] {
+        let found = log(&format!("log {options}"))?;
+        assert_eq!(found.lines().count(), records, "{options}:\n{found}");
+    }
+    let summary = log("log --summary")?;
+    let rows = summary.lines().skip(1);
+    let rows = rows.map(|row| Vec::from_iter(row.split_whitespace()).join(" "));
+    assert_eq!(
+        Vec::from_iter(rows),
+        [
+            "day 2.00 1 0.50 0 0 motion 1",
+            "night 2.00 2 1.00 1 0 typing 2",
+            "In all 4.00 3 0.75 1 0 motion 1, typing 2"
+        ]
+    );
+    assert_eq!(log("log --summary hour --json")?.lines().count(), 4);
+    Ok(())
+}
+
+#[test]
 fn no_password_reaches_the_audit_log_syslog_or_the_state() -> Result<()> {
     let mut sandbox = Sandbox::new("")?;
     let mistyped = "password-of-nobody";
