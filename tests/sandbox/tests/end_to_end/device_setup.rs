@@ -1,7 +1,11 @@
-//! What `riskctl setup` changes on a Raspberry Pi.
+//! What `riskctl setup` changes on a Raspberry Pi or in an image, and what `wipe` erases.
 
+use crate::configuration::assert_fails;
 use crate::*;
+use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::path::{Path, PathBuf};
 
 const FILES: [(&str, &str); 3] = [
     (
@@ -69,5 +73,158 @@ fn nothing_is_closed_until_an_administrator_has_a_password() -> Result<()> {
     );
     assert_eq!(texts(&sandbox)[1..], [FILES[1].1, FILES[2].1]);
     assert_eq!(sandbox.status()?.unprotected.len(), 2);
+    Ok(())
+}
+
+/// Each file below a folder, and its inode, which every write of ours replaces.
+fn inodes(folder: &Path) -> Result<BTreeMap<String, u64>> {
+    let inode = |file: PathBuf| {
+        let name = file.strip_prefix(folder)?.display().to_string();
+        Ok((name, file.metadata()?.ino()))
+    };
+    files(folder)?.into_iter().map(inode).collect()
+}
+
+/// Sets up a folder that is no running system, for the sandbox's directory.
+fn set_up_image(sandbox: &Sandbox, more: &[&str]) -> Result<String> {
+    let (image, uri) = (sandbox.path("image"), sandbox.slapd.ldaps_uri());
+    let arguments = [
+        "setup",
+        "--no-verify",
+        "--yes",
+        "--uri",
+        &uri,
+        "--root",
+        image.to_str().unwrap(),
+    ];
+    sandbox.riskctl(&[&arguments, more].concat())
+}
+
+#[test]
+fn an_image_is_set_up_once_with_no_server_and_holds_no_secret() -> Result<()> {
+    let mut sandbox = Sandbox::installed("", &Options::default())?;
+    sandbox.stop_riskd()?;
+    sandbox.slapd.stop();
+    let (ca, junk) = (sandbox.slapd.ca_file(), sandbox.path("etc/passwd"));
+    let (ca, junk) = (ca.to_str().unwrap(), junk.to_str().unwrap());
+    for (more, cause) in [
+        (&["--ca-file", ca][..], "give --base"),
+        (
+            &["--base", BASE, "--ca-file", junk],
+            "etc/passwd holds no PEM",
+        ),
+    ] {
+        let complaint = set_up_image(&sandbox, more).unwrap_err().to_string();
+        assert_mentions(&complaint, &["nothing was changed", cause]);
+    }
+    let (image, options) = (sandbox.path("image"), ["--base", BASE, "--ca-file", ca]);
+    assert!(!image.exists());
+
+    let said = set_up_image(&sandbox, &options)?;
+    assert_mentions(
+        &said,
+        &["Wrote", "Set directory.uris", "Turned protection on"],
+    );
+    let text = fs::read_to_string(image.join("etc/riskauth/riskauth.toml"))?;
+    assert_mentions(&text, &["ca_file = \"/etc/riskauth/ca.pem\""]);
+    let written = inodes(&image)?;
+    assert_eq!(
+        Vec::from_iter(written.keys()),
+        [
+            "etc/riskauth/ca.pem",
+            "etc/riskauth/enabled",
+            "etc/riskauth/riskauth.toml"
+        ]
+    );
+    assert!(set_up_image(&sandbox, &options)?.starts_with("Nothing changed.\n"));
+    assert_eq!(inodes(&image)?, written);
+    Ok(())
+}
+
+#[test]
+fn clones_of_an_image_make_their_own_salts() -> Result<()> {
+    let site = Sandbox::installed("", &Options::default())?;
+    let ca = site.slapd.ca_file();
+    set_up_image(&site, &["--base", BASE, "--ca-file", ca.to_str().unwrap()])?;
+    let first_salt = || {
+        let mut clone = Sandbox::installed("", &Options::default())?;
+        clone.stop_riskd()?;
+        for name in inodes(&site.path("image"))?.keys() {
+            fs::copy(site.path("image").join(name), clone.path(name))?;
+        }
+        clone.start_riskd()?;
+        cache_password(&clone)?;
+        anyhow::Ok(verifier(&clone, UID)?.unwrap()["salt"].clone())
+    };
+    assert_ne!(first_salt()?, first_salt()?);
+    Ok(())
+}
+
+#[test]
+fn wipe_erases_the_state_and_nothing_else() -> Result<()> {
+    let mut sandbox = Sandbox::new("")?;
+    sandbox.log_in(OFFICER)?;
+    await_cached(&sandbox, UID, true)?;
+    eventually("the user's record", || {
+        Ok(sandbox
+            .path("etc/userdb/officer1.user")
+            .exists()
+            .then_some(()))
+    })?;
+    assert_fails(&sandbox, &["wipe", "--yes"], 1, "riskd is running");
+    sandbox.riskctl(&["lock", OFFICER])?;
+    assert_fails(&sandbox, &["wipe", "--yes"], 1, "officer1 is locked");
+    sandbox.stop_riskd()?;
+
+    let foreign = ["etc/userdb/other.user", "home/kept"];
+    for name in foreign
+        .into_iter()
+        .chain(["var/lib/riskauth-companion/handhelds.json"])
+    {
+        fs::create_dir_all(sandbox.path(name).parent().unwrap())?;
+        fs::write(sandbox.path(name), r#"{"service":"other"}"#)?;
+    }
+    symlink(sandbox.path("home"), sandbox.path("var/lib/riskauth/out"))?;
+    symlink(
+        sandbox.path("home"),
+        sandbox.path("var/lib/riskauth/directory/out"),
+    )?;
+    let configuration = inodes(&sandbox.path("etc/riskauth"))?;
+    assert!(sandbox.riskctl_answering(&["wipe"], &[""]).is_err());
+    assert!(verifier(&sandbox, UID)?.is_some());
+
+    let said = sandbox.riskctl(&["wipe", "--yes"])?;
+    assert_mentions(
+        &said,
+        &["ledger.json", "handhelds.json", "etc/userdb", "machine-id"],
+    );
+    for (folder, left) in [
+        ("var/lib/riskauth", 0),
+        ("var/lib/riskauth-companion", 0),
+        ("var/log/riskauth", 0),
+        ("run/riskauth", 0),
+        ("etc/userdb", 1),
+    ] {
+        assert_eq!(
+            fs::read_dir(sandbox.path(folder))?.count(),
+            left,
+            "{folder}"
+        );
+    }
+    assert!(foreign.iter().all(|name| sandbox.path(name).exists()));
+    assert_eq!(inodes(&sandbox.path("etc/riskauth"))?, configuration);
+    assert_mentions(
+        &sandbox.riskctl(&["wipe", "--yes"])?,
+        &["Nothing to erase."],
+    );
+
+    let companion = sandbox.path("var/lib/riskauth-companion");
+    fs::remove_dir(&companion)?;
+    symlink(sandbox.path("home"), &companion)?;
+    assert_fails(&sandbox, &["wipe", "--yes"], 1, "is a link");
+    fs::remove_file(companion)?;
+
+    sandbox.start_riskd()?;
+    assert_eq!(right_password(&sandbox, OFFICER)?, Code::Success);
     Ok(())
 }

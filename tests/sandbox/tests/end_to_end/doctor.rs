@@ -1,5 +1,6 @@
 //! `riskctl doctor`.
 
+use crate::configuration::assert_fails;
 use crate::*;
 use std::fs;
 
@@ -186,5 +187,50 @@ fn doctor_names_what_is_wrong_with_the_system() -> Result<()> {
         write(&sandbox, file, text)?;
         assert_fault(&sandbox, OFFICER, cause, fix);
     }
+    Ok(())
+}
+
+/// The JSON that a command prints, whether or not it fails.
+fn json_of(sandbox: &Sandbox, command: &str) -> Result<Value> {
+    let said = sandbox.riskctl(&[command, "--json"]);
+    let said = said.unwrap_or_else(|error| error.to_string());
+    Ok(serde_json::from_str(said.lines().next().unwrap())?)
+}
+
+#[test]
+fn scripts_get_the_health_as_json_and_as_an_exit_code() -> Result<()> {
+    let assert_health = |sandbox: &Sandbox, health: &str, code| {
+        for command in ["doctor", "status"] {
+            assert_eq!(json_of(sandbox, command).unwrap()["health"], health);
+            match code {
+                0 => drop(sandbox.riskctl(&[command, "--check"]).unwrap()),
+                _ => assert_fails(sandbox, &[command, "--check"], code, ""),
+            }
+        }
+        assert_eq!(sandbox.riskctl(&["status"]).is_ok(), code != 4);
+        if code != 0 {
+            assert_fails(sandbox, &["doctor"], 1, "FAULT");
+        }
+    };
+    let mut sandbox = healthy(&Options::default())?;
+    sandbox.log_in(OFFICER)?;
+    sandbox.riskctl(&["lock", OFFICER])?;
+    assert_health(&sandbox, "healthy", 0);
+
+    write(&sandbox, "etc/lightdm/lightdm.conf", "autologin-user=pi")?;
+    assert_health(&sandbox, "faulty", 1);
+    let report = json_of(&sandbox, "doctor")?;
+    let mut findings = report["findings"].as_array().unwrap().iter();
+    let fault = findings.find(|found| found["result"] == "fault").unwrap();
+    assert_mentions(fault["message"].as_str().unwrap(), &["autologin"]);
+    assert_mentions(fault["fix"].as_str().unwrap(), &["riskctl setup"]);
+    assert_eq!(report["faults"], 1);
+
+    fs::remove_file(sandbox.path("etc/riskauth/enabled"))?;
+    sandbox.riskctl(&["reload"])?;
+    assert_health(&sandbox, "off", 3);
+    sandbox.stop_riskd()?;
+    assert_health(&sandbox, "unreachable", 4);
+    assert_fails(&sandbox, &["status"], 4, "riskd is not running");
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! `riskctl setup`.
 
+use crate::configuration::{assert_fails, drop_in};
 use crate::*;
 use std::collections::BTreeMap;
 use std::fs;
@@ -114,8 +115,11 @@ fn a_second_setup_changes_nothing() -> Result<()> {
     let sandbox = Sandbox::new("# A comment.\n[challenge]\ntries = 3")?;
     cache_password(&sandbox)?;
     let before = written(&sandbox)?;
-    set_up(&sandbox, &[])?;
-    sandbox.riskctl(&["setup", "--yes"])?;
+    assert_mentions(&set_up(&sandbox, &[])?, &["Nothing changed."]);
+    assert_mentions(
+        &sandbox.riskctl(&["setup", "--yes"])?,
+        &["Nothing changed."],
+    );
     assert_eq!(written(&sandbox)?, before);
     assert!(
         before
@@ -156,5 +160,31 @@ fn a_failed_setup_says_why_and_writes_nothing() -> Result<()> {
     }
     assert_eq!(written(&sandbox)?, before);
     assert!(!sandbox.status()?.enabled);
+    Ok(())
+}
+
+#[test]
+fn setup_heeds_a_directory_in_a_drop_in() -> Result<()> {
+    let lockout = policy("pwdLockout: TRUE\npwdMaxFailure: 4");
+    let sandbox = Sandbox::installed("", &lockout)?;
+    let table = format!(
+        "[directory]\nuris = ['{}']\nbase = '{BASE}'\nca_file = '/etc/riskauth/ca.pem'",
+        sandbox.slapd.ldaps_uri()
+    );
+    drop_in(&sandbox, "site.toml", &table)?;
+    let said = set_up(&sandbox, &[])?;
+    assert_mentions(
+        &said,
+        &["Wrote", "add `lockout_tries = 4`", "directory users"],
+    );
+    assert_eq!(right_password(&sandbox, OFFICER)?, Code::Success);
+    assert!(!fs::read_to_string(sandbox.path("etc/riskauth/riskauth.toml"))?.contains("directory"));
+    let other = ["setup", "--yes", "--base", "dc=other"];
+    assert_fails(
+        &sandbox,
+        &other,
+        1,
+        "site.toml sets `base`, and would override",
+    );
     Ok(())
 }
