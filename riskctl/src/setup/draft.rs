@@ -154,6 +154,10 @@ impl Draft {
     }
 
     pub fn save(self, changes: &mut Changes) -> anyhow::Result<()> {
+        // Made for the password alone, the folder would be closed to other users.
+        let folder = self.paths.at("/etc/riskauth");
+        std::fs::create_dir_all(&folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
         for file in self.attachments.values() {
             changes.write(&file.destination, file.content.expose(), file.mode)?;
         }
