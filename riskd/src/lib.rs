@@ -38,6 +38,7 @@ mod watcher;
 pub use addresses::own_addresses;
 pub use paths::Paths;
 pub use service::run;
+pub use userdb::Call as VarlinkCall;
 
 /// Between a password and the session that it starts.
 const LOGIN_TAKES: std::time::Duration = std::time::Duration::from_secs(60);

@@ -2,7 +2,7 @@
 
 use super::system::{INPUT_SETS, OUTPUT_SETS, RULES, Triangle, conditions};
 use super::{Inference, System};
-use crate::config::Error;
+use crate::config::{Config, Error};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use toml::Spanned;
@@ -38,6 +38,10 @@ fn mistake<T>(at: &Spanned<T>, remedy: impl Into<String>) -> Mistake {
 impl System {
     /// Reads and checks a file of sets and rules, which must suit this inference.
     pub fn parse(text: &str, inference: Inference) -> Result<Self, Error> {
+        if text.len() as u64 > Config::MAX_LEN {
+            let remedy = format!("a file of rules is at most {} bytes", Config::MAX_LEN);
+            return Err(Error::at(text, 0, remedy));
+        }
         let file: File = toml::from_str(text).map_err(|error| Error::of_toml(text, &error))?;
         file.check(inference)
             .map_err(|(offset, remedy)| Error::at(text, offset, remedy))

@@ -53,7 +53,9 @@ impl Model {
 
     /// Checks and loads the stored form.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
-        match bytes.strip_prefix(HEADER).map(postcard::take_from_bytes) {
+        let body = bytes.strip_prefix(HEADER);
+        let body = body.filter(|_| bytes.len() as u64 <= Self::MAX_BYTES);
+        match body.map(postcard::take_from_bytes) {
             Some(Ok((network, []))) => Some(Self(network)),
             _ => None,
         }

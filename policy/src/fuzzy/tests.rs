@@ -130,3 +130,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn rules_and_models_beyond_their_limits_are_refused() {
+    let parse = |text: &str| System::parse(text, Inference::Monotone).unwrap_err();
+    let comment = "#".repeat(crate::Config::MAX_LEN as usize + 1);
+    assert!(parse(&comment).remedy.contains("at most 1048576 bytes"));
+    assert_eq!(parse(&format!("rules = {}", "[".repeat(100_000))).line, 1);
+    let stored = Model::new(30_000, &mut fastrand::Rng::with_seed(1)).to_bytes();
+    assert!(stored.len() as u64 > Model::MAX_BYTES);
+    assert_eq!(Model::from_bytes(&stored).err(), Some(ModelError));
+}

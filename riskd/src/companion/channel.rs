@@ -36,7 +36,12 @@ impl Channel {
         for address in address.to_socket_addrs()? {
             last = last.or_else(|_| TcpStream::connect_timeout(&address, PATIENCE));
         }
-        let (stream, mut noise) = (last?, builder(key)?.build_initiator()?);
+        Self::greet(last?, key)
+    }
+
+    /// The handheld's side of the handshake.
+    pub fn greet(stream: TcpStream, key: Option<&Key>) -> anyhow::Result<Self> {
+        let mut noise = builder(key)?.build_initiator()?;
         write(&stream, |out| noise.write_message(&[], out))?;
         let answer = read(&stream, PATIENCE).context("it does not accept this handheld")?;
         noise
@@ -68,7 +73,8 @@ impl Channel {
     }
 
     fn new(stream: TcpStream, noise: HandshakeState) -> anyhow::Result<Self> {
-        stream.set_nodelay(true)?;
+        // Only speed depends on it.
+        let _ = stream.set_nodelay(true);
         stream.set_write_timeout(Some(PATIENCE))?;
         let fingerprint = noise.get_handshake_hash().into();
         Ok(Self {
@@ -175,6 +181,15 @@ pub(super) mod tests {
         for key in [Some(&[2; 32]), None] {
             assert!(ends(key, &[Some(&[1; 32])]).iter().all(Result::is_err));
         }
+    }
+
+    #[test]
+    fn an_overlong_frame_is_refused_by_its_length_alone() {
+        let [mut handheld, mut companion] = paired();
+        let length = (MAX_LEN as u16 + 1).to_be_bytes();
+        companion.stream.write_all(&length).unwrap();
+        let error = handheld.receive::<()>().unwrap_err();
+        assert!(error.to_string().contains("at most 16384 bytes"));
     }
 
     #[test]

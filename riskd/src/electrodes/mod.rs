@@ -4,7 +4,7 @@ mod take;
 
 pub use take::{Fault, Take};
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow};
 use nix::fcntl::{self, FcntlArg, OFlag};
 use nix::sys::termios::SpecialCharacterIndices::{VMIN, VTIME};
 use nix::sys::termios::{self, BaudRate, ControlFlags, FlushArg, SetArg};
@@ -16,33 +16,22 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::Instant;
 
-/// A longer or slower line is no sample.
-const MAX_LINE_LEN: usize = 32;
-const MAX_LINE_S: f64 = 1.0;
 /// In tenths of a second. Opening its port restarts an Arduino, which takes about two.
 const SILENCE: u8 = 40;
 
 /// Waits for both hands, and records for `seconds`. `watch` sees the take after each line.
-pub fn record(sensor: &Heart, seconds: f64, mut watch: impl FnMut(&Take)) -> anyhow::Result<Trace> {
+pub fn record(sensor: &Heart, seconds: f64, watch: impl FnMut(&Take)) -> anyhow::Result<Trace> {
     let path = sensor
         .port
         .as_deref()
         .context("this device has no heartbeat sensor: set `heart.port`")?;
     let port = BufReader::new(open(path)?);
-    let (mut take, started) = (Take::new(sensor.rate_hz.into(), seconds), Instant::now());
-    let (mut line, mut last_s) = (Vec::new(), 0.0);
-    for byte in port.bytes().map_while(Result::ok) {
-        line.push(byte);
-        let at_s = started.elapsed().as_secs_f64();
-        if byte == b'\n' || line.len() == MAX_LINE_LEN || at_s - last_s > MAX_LINE_S {
-            if let Some(trace) = take.add(&line, at_s)? {
-                return Ok(trace);
-            }
-            watch(&take);
-            (line, last_s) = (Vec::new(), at_s);
-        }
-    }
-    bail!("the heartbeat sensor sends nothing: check its cable")
+    let started = Instant::now();
+    let bytes = port.bytes().map_while(Result::ok);
+    let bytes = bytes.map(|byte| (byte, started.elapsed().as_secs_f64()));
+    Take::new(sensor.rate_hz.into(), seconds)
+        .listen(bytes, watch)?
+        .context("the heartbeat sensor sends nothing: check its cable")
 }
 
 fn open(path: &Path) -> anyhow::Result<File> {

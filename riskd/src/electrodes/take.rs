@@ -2,6 +2,9 @@
 
 use signals::heart::Trace;
 
+/// A longer or slower line is no sample.
+const MAX_LINE_LEN: usize = 32;
+const MAX_LINE_S: f64 = 1.0;
 /// The hands must be on the electrodes for good by then.
 const START_WITHIN_S: f64 = 10.0;
 /// The amplifier swings when the leads are first touched.
@@ -60,6 +63,27 @@ impl Take {
     /// What has been recorded since the leads were last touched.
     pub fn so_far(&self) -> &Trace {
         &self.trace
+    }
+
+    /// Takes bytes, each with its time since the start, until they make a trace or end.
+    /// `watch` sees the take after each line.
+    pub fn listen(
+        mut self,
+        bytes: impl IntoIterator<Item = (u8, f64)>,
+        mut watch: impl FnMut(&Self),
+    ) -> Result<Option<Trace>, Fault> {
+        let mut line = Vec::new();
+        for (byte, at_s) in bytes {
+            line.push(byte);
+            if byte == b'\n' || line.len() == MAX_LINE_LEN || at_s - self.last_s > MAX_LINE_S {
+                if let Some(trace) = self.add(&line, at_s)? {
+                    return Ok(Some(trace));
+                }
+                watch(&self);
+                line.clear();
+            }
+        }
+        Ok(None)
     }
 
     /// Takes a line that came `at_s` after the start. The last one gives the trace.
@@ -147,6 +171,15 @@ mod tests {
             .chain((720..).map(|index| f64::from(index) / 360.0));
         let outcome = times.find_map(|at_s| take.add(b"512\n", at_s).transpose());
         assert!(outcome.unwrap().is_ok());
+    }
+
+    #[test]
+    fn an_endless_line_is_cut_and_called_garbled() {
+        let bytes = (0..).map(|index| (b'x', f64::from(index) / 11_520.0));
+        let mut lines = 0;
+        let outcome = Take::new(360.0, 10.0).listen(bytes, |_| lines += 1);
+        assert_eq!(outcome, Err(Fault::Garbled));
+        assert!(usize::abs_diff(lines, 11 * 11_520 / MAX_LINE_LEN) <= 2);
     }
 
     #[test]

@@ -1,59 +1,32 @@
 //! systemd's `io.systemd.UserDatabase` over varlink, by which the system learns directory users.
 
+mod call;
 mod drop_ins;
 mod records;
 
+pub use call::Call;
 pub use drop_ins::DropIns;
 
 use crate::caller::{Caller, is_root};
 use crate::daemon::Daemon;
 use crate::directory::Key;
 use crate::realm::Realm;
-use serde::Deserialize;
+use call::Parameters;
 use serde_json::json;
 use std::io;
 use std::sync::Arc;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 
 /// The socket's name must be the service's.
 pub const SOCKET: &str = "/run/systemd/userdb/org.riskauth.Riskd";
 
-const MAX_CALL_LEN: u64 = 4096;
 const NO_RECORD: &str = "io.systemd.UserDatabase.NoRecordFound";
 
-#[derive(Deserialize)]
-struct Call {
-    method: String,
-    #[serde(default)]
-    parameters: Parameters,
-    #[serde(default)]
-    more: bool,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Parameters {
-    user_name: Option<String>,
-    group_name: Option<String>,
-    uid: Option<u32>,
-    gid: Option<u32>,
-    service: Option<String>,
-}
-
-/// Answers one connection's calls. Each message is JSON that ends in a NUL.
+/// Answers one connection's calls.
 pub async fn converse(daemon: Arc<Daemon>, stream: UnixStream, caller: Caller) -> io::Result<()> {
     let mut stream = BufReader::with_capacity(512, stream);
-    loop {
-        let mut message = Vec::new();
-        (&mut stream)
-            .take(MAX_CALL_LEN)
-            .read_until(0, &mut message)
-            .await?;
-        if message.pop() != Some(0) {
-            return Ok(());
-        }
-        let call: Call = serde_json::from_slice(&message)?;
+    while let Some(call) = Call::read(&mut stream).await? {
         let replies = match answer(&daemon, &call, caller).await {
             Ok(replies) if replies.is_empty() => error(NO_RECORD),
             Ok(replies) => encode(&replies, call.more),
@@ -61,6 +34,7 @@ pub async fn converse(daemon: Arc<Daemon>, stream: UnixStream, caller: Caller) -
         };
         stream.write_all(replies.as_bytes()).await?;
     }
+    Ok(())
 }
 
 /// Each reply's parameters. Listing everyone is left to the drop-ins, so nobody appears twice.
@@ -70,18 +44,9 @@ async fn answer(daemon: &Daemon, call: &Call, caller: Caller) -> Result<Vec<Stri
         group_name,
         uid,
         gid,
-        service,
+        ..
     } = &call.parameters;
-    let method = call.method.strip_prefix("io.systemd.UserDatabase.");
-    if !matches!(
-        method,
-        Some("GetUserRecord" | "GetGroupRecord" | "GetMemberships")
-    ) {
-        return Err("org.varlink.service.MethodNotFound");
-    }
-    if service.as_deref() != Some(records::SERVICE) {
-        return Err("io.systemd.UserDatabase.BadService");
-    }
+    let method = call.method()?;
     let realm = daemon.realm().ok_or(NO_RECORD)?;
     let key = |name: &Option<String>, id: &Option<u32>| {
         name.clone()
@@ -90,7 +55,7 @@ async fn answer(daemon: &Daemon, call: &Call, caller: Caller) -> Result<Vec<Stri
             .ok_or(NO_RECORD)
     };
     let (reply, found, wanted) = match method {
-        Some("GetUserRecord") => {
+        "GetUserRecord" => {
             let identity = realm.user(&key(user_name, uid)?).await.ok_or(NO_RECORD)?;
             let (mut record, is_privileged) = (records::user(&identity), is_root(caller.uid));
             if let Some(fields) = record.as_object_mut().filter(|_| is_privileged) {
@@ -102,7 +67,7 @@ async fn answer(daemon: &Daemon, call: &Call, caller: Caller) -> Result<Vec<Stri
                 uid,
             )
         }
-        Some("GetGroupRecord") => {
+        "GetGroupRecord" => {
             let (name, found) = realm.group(&key(group_name, gid)?).await.ok_or(NO_RECORD)?;
             (
                 json!({ "record": records::group(&name, found), "incomplete": false }),

@@ -1,9 +1,10 @@
 //! Reads a recording as it arrives.
 
-use super::Error;
 use super::pace::Pace;
 use super::rows::{Row, Rows};
+use super::table::MAX_ROWS;
 use super::units::{Units, Unstated};
+use super::{Error, Fault};
 use crate::Reading;
 use std::collections::VecDeque;
 use std::io;
@@ -34,6 +35,22 @@ impl<R: io::Read> Reader<R> {
         Rows::new(input, true).map(Self::of)
     }
 
+    /// All of the readings, of which there may be [`MAX_ROWS`].
+    pub fn whole(self) -> Result<Vec<Reading>, Error> {
+        self.at_most(MAX_ROWS)
+    }
+
+    fn at_most(mut self, rows: usize) -> Result<Vec<Reading>, Error> {
+        let readings = self.by_ref().take(rows).collect::<Result<_, _>>()?;
+        match self.next_row()? {
+            None => Ok(readings),
+            Some(Row { line, .. }) => Err(Error::Line {
+                line,
+                fault: Fault::TooManyRows,
+            }),
+        }
+    }
+
     fn of(rows: Rows<R>) -> Self {
         Self {
             rows,
@@ -44,9 +61,13 @@ impl<R: io::Read> Reader<R> {
         }
     }
 
-    fn read(&mut self) -> Result<Option<Reading>, Error> {
+    fn next_row(&mut self) -> Result<Option<Row>, Error> {
         let next = self.ahead.pop_front();
-        let Some(row) = next.or_else(|| self.rows.read().transpose()).transpose()? else {
+        next.or_else(|| self.rows.read().transpose()).transpose()
+    }
+
+    fn read(&mut self) -> Result<Option<Reading>, Error> {
+        let Some(row) = self.next_row()? else {
             return Ok(None);
         };
         if let Some(unstated) = row.opens {
@@ -94,9 +115,22 @@ impl<R: io::Read> Iterator for Reader<R> {
 
 /// A whole recording that is fit to judge motion by.
 pub fn read_motion(input: &mut dyn io::Read) -> Result<Vec<Reading>, Error> {
-    let readings = Reader::for_motion(input)?.collect::<Result<Vec<_>, _>>()?;
+    let readings = Reader::for_motion(input)?.whole()?;
     if readings.iter().all(|reading| reading.motion.is_none()) {
         return Err(Error::NoMotion);
     }
     Ok(readings)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_row_beyond_the_limit_is_refused() {
+        let reader = || Reader::new(&b"t_s,pressure_hpa\n0,1013\n1,1013\n2,1013\n"[..]).unwrap();
+        assert_eq!(reader().at_most(3).unwrap().len(), 3);
+        let error = reader().at_most(2).unwrap_err().to_string();
+        assert!(error.starts_with("line 4: more than"), "{error}");
+    }
 }

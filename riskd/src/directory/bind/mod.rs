@@ -27,6 +27,16 @@ pub enum Change {
     Refused(String),
 }
 
+impl Change {
+    /// What a server's reply to a change means.
+    pub fn of(result: LdapResult) -> Result<Self, Fault> {
+        match result.rc {
+            0 => Ok(Self::Done),
+            _ => verdict::refusal(result).map(Self::Refused),
+        }
+    }
+}
+
 /// The connection that a user's last grace login bound: the only one that can still change
 /// their password.
 pub(super) struct LastGrace {
@@ -128,11 +138,11 @@ impl Directory {
                 }
                 None => modify_password(&mut connection, user, old_text, new_text).await?,
             };
-            if result.rc != 0 {
-                return verdict::refusal(result).map(Change::Refused);
+            let change = Change::of(result)?;
+            if change == Change::Done {
+                self.last_grace.lock().retain(|kept| kept.dn != user.dn);
             }
-            self.last_grace.lock().retain(|kept| kept.dn != user.dn);
-            Ok(Change::Done)
+            Ok(change)
         };
         self.bounded(&server, change).await
     }

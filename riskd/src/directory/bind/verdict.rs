@@ -49,7 +49,7 @@ pub fn policy_request() -> RawControl {
 
 impl Bind {
     /// A reply that judges neither the password nor the account is a fault.
-    pub(super) fn of(result: LdapResult) -> Result<Self, Fault> {
+    pub fn of(result: LdapResult) -> Result<Self, Fault> {
         let policy = Policy::of(&result);
         // Active Directory: "... AcceptSecurityContext error, data 52e, v1db1".
         let data = result
@@ -176,6 +176,22 @@ mod tests {
             reply(49, "", b"\x30\x03\x81\x01\x01"),
             Some(Bind::Barred(Bar::LockedOut))
         );
+    }
+
+    #[test]
+    fn a_control_that_is_or_claims_to_be_too_long_is_ignored() {
+        let padded = |length: usize| {
+            let zeros = vec![0; length - 5];
+            let head = [0x30, length as u8 - 2, 0x81, length as u8 - 4];
+            reply(0, "", &[&head[..], &zeros, &[2]].concat()).unwrap()
+        };
+        assert_eq!(
+            padded(MAX_CONTROL_LEN),
+            Bind::Right(Some(Notice::MustChange))
+        );
+        assert_eq!(padded(MAX_CONTROL_LEN + 1), Bind::Right(None));
+        let boast = b"\x30\x88\x7f\xff\xff\xff\xff\xff\xff\xff";
+        assert_eq!(reply(0, "", boast), Some(Bind::Right(None)));
     }
 
     #[test]
