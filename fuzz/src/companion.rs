@@ -19,7 +19,7 @@ const KEY: &Key = &[7; 32];
 /// Readings in a message.
 const SECOND: usize = 50;
 
-static OWN: LazyLock<Vec<Reading>> = LazyLock::new(|| simulated::worn(1, 1, 0, 40.0));
+static OWN: LazyLock<Vec<Reading>> = LazyLock::new(|| simulated::worn(1, 1, 0, 20.0));
 
 /// Nothing that was not sealed for this connection may open.
 pub fn run(input: &[u8]) -> Result<()> {
@@ -77,7 +77,7 @@ pub fn seeds() -> Seeds {
         peer.read_to_end(&mut greeting)?;
         seeds.extend([TO_COMPANION, TO_HANDHELD].map(|tag| tagged(tag, greeting.repeat(2))));
     }
-    for (person, seconds) in [(1, 0.2), (1, 15.0), (2, 30.0)] {
+    for (person, seconds) in [(1, 0.2), (1, 2.0), (1, 12.0), (2, 12.0)] {
         let mut seed = vec![DECRYPTED];
         for readings in simulated::worn(person, 1, 1, seconds).chunks(SECOND) {
             let samples = Vec::from_iter(readings.iter().copied().map(Sample::from));

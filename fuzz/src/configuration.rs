@@ -79,3 +79,18 @@ pub fn seeds() -> Seeds {
     ];
     Ok(files.into_iter().chain(tables).map(Vec::from).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_endless_file_and_deep_nesting_are_refused() {
+        let error = riskd::settings::read("/dev/zero".as_ref()).unwrap_err();
+        assert!(error.to_string().contains("1048576 bytes"), "{error}");
+        for level in ["[", "{a="] {
+            assert!(run(format!("signals = {}", level.repeat(100_000)).as_bytes()).is_err());
+        }
+        assert!(run(format!("{}a = 1", "a.".repeat(100_000)).as_bytes()).is_err());
+    }
+}

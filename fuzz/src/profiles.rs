@@ -139,3 +139,16 @@ pub fn seeds() -> Seeds {
     seeds.dedup();
     Ok(seeds)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_endless_model_and_a_section_that_claims_a_vast_length_are_refused() {
+        let error = riskd::settings::read_population("/dev/zero".as_ref()).unwrap_err();
+        assert!(error.to_string().contains("2000000 bytes"), "{error}");
+        let claim = postcard::to_stdvec(&(usize::MAX / 64)).unwrap();
+        assert!((0..WHOLE).all(|section| run(&tagged(section, &claim)).is_err()));
+    }
+}

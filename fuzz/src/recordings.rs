@@ -1,7 +1,7 @@
-//! Recordings of motion, rows, keys, passwords and heartbeats.
+//! Recordings of motion, rows, keys, passwords and heartbeats. The first byte says which.
 
-use crate::{Seeds, check_risk, watch};
-use anyhow::Result;
+use crate::{Seeds, check_risk, tagged, watch};
+use anyhow::{Result, bail};
 use policy::Config;
 use signals::companion::{Comparison, Trace};
 use signals::heart::Beats;
@@ -10,12 +10,20 @@ use signals::recording::{self, Reader, Writer};
 use signals::{Profile, Reading, rows, simulated};
 use std::time::Duration;
 
-/// Reads the file as each kind, and learns from it.
+const MOTION: u8 = 0;
+const ROWS: u8 = 1;
+const KEYS: u8 = 2;
+const HEART: u8 = 3;
+
+/// Reads the file, and learns from it.
 pub fn run(input: &[u8]) -> Result<()> {
-    motion(input)
-        .or(rows(input))
-        .or(keys(input))
-        .or(heart(input))
+    match input {
+        [MOTION, file @ ..] => motion(file),
+        [ROWS, file @ ..] => rows(file),
+        [KEYS, file @ ..] => keys(file),
+        [HEART, file @ ..] => heart(file),
+        _ => bail!("no such tag"),
+    }
 }
 
 fn motion(mut input: &[u8]) -> Result<()> {
@@ -80,20 +88,22 @@ pub fn seeds() -> Seeds {
     recording::write_entries(&mut entries, &takes)?;
     recording::write_heart(&mut heart, &simulated::heart(1, 1, 125.0, 10.0))?;
     let seated = written(simulated::seated(1, 1).take(4))?;
+    let foreign = "Title\nTime,Pressure (kPa),Temperature\n\"2024-01-31 16:21:10.02\",101.3,21\n";
+    let unstated =
+        "time,ax,ay,az,gx,gy,gz\n0,0,0.5,9.8,0.1,0,0\n20,3,1,9,0.3,0.1,0\n40,0,2,9,0,0,0.2\n";
     let mut seeds = vec![
-        written(simulated::walk(1, 1).step_by(2).take(90))?,
-        written(simulated::snatch(1).take(20))?,
-        written(simulated::seated(1, 1).step_by(50).take(8))?,
-        b"Title\nTime,Pressure (kPa),Temperature\n\"2024-01-31 16:21:10.02\",101.3,21\n".into(),
-        heart,
+        tagged(MOTION, written(simulated::walk(1, 1).step_by(2).take(90))?),
+        tagged(MOTION, written(simulated::snatch(1).take(20))?),
+        tagged(MOTION, unstated),
+        tagged(ROWS, written(simulated::seated(1, 1).step_by(50).take(8))?),
+        tagged(ROWS, foreign),
+        tagged(HEART, heart),
     ];
-    for file in [seated, keys, entries] {
+    for (tag, file) in [(MOTION, seated), (KEYS, keys), (KEYS, entries)] {
         let saved = str::from_utf8(&file)?.replace(',', ";").replace('.', ",");
         let saved = format!("\u{feff}{}", saved.replace('\n', "\r\n"));
-        seeds.extend([
-            file,
-            saved.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        ]);
+        let saved = Vec::from_iter(saved.encode_utf16().flat_map(u16::to_le_bytes));
+        seeds.extend([tagged(tag, file), tagged(tag, saved)]);
     }
     Ok(seeds)
 }
