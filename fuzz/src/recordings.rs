@@ -90,7 +90,7 @@ pub fn seeds() -> Seeds {
     let seated = written(simulated::seated(1, 1).take(4))?;
     let foreign = "Title\nTime,Pressure (kPa),Temperature\n\"2024-01-31 16:21:10.02\",101.3,21\n";
     let unstated =
-        "time,ax,ay,az,gx,gy,gz\n0,0,0.5,9.8,0.1,0,0\n20,3,1,9,0.3,0.1,0\n40,0,2,9,0,0,0.2\n";
+        "t_ms,ax,ay,az,gx,gy,gz\n0,0,0.5,9.8,0.1,0,0\n20,3,1,9,0.3,0.1,0\n40,0,2,9,0,0,0.2\n";
     let mut seeds = vec![
         tagged(MOTION, written(simulated::walk(1, 1).step_by(2).take(90))?),
         tagged(MOTION, written(simulated::snatch(1).take(20))?),
