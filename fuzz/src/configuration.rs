@@ -2,6 +2,7 @@
 
 use crate::{Seeds, check_risk, watch};
 use anyhow::Result;
+use policy::config::Layers;
 use policy::fuzzy::{Estimator, Inference, System};
 use policy::request::Situation;
 use policy::{Config, Engine, Event, Finding, Moment};
@@ -20,7 +21,13 @@ pub fn run(input: &[u8]) -> Result<()> {
 }
 
 fn settings(text: &str) -> Result<()> {
-    let config = Config::parse(text)?;
+    // A NUL parts the main file from its drop-ins.
+    let files = Vec::from_iter(text.split('\0'));
+    let layers = Layers::merge(&files).map_err(|mistake| mistake.error)?;
+    let config = layers.config().map_err(|mistake| mistake.error)?;
+    // The last good configuration is stored as one text.
+    let stored = layers.text().ok().map(|text| Config::parse(&text));
+    assert_eq!(stored, Some(Ok(config.clone())));
     let situation = Situation {
         user: "officer".into(),
         groups: vec!["officers".into()],
@@ -76,6 +83,7 @@ pub fn seeds() -> Seeds {
             .and_then(|at| all.get(at..))
             .unwrap_or_default(),
         "[access]\n[users.officer]\nmode = 'report'\n[groups.officers]\nsignals = ['rows']\n",
+        "preset = 'paper'\n[risk]\nmedium = 0.5\n\0risk.high = 0.7\n\0[audit]\nkeep = '9d'\n",
     ];
     Ok(files.into_iter().chain(tables).map(Vec::from).collect())
 }

@@ -63,7 +63,7 @@ impl Recording {
 pub fn readings(path: &Path, needs_motion: bool) -> anyhow::Result<Vec<Reading>> {
     let read = || match needs_motion {
         true => recording::read_motion(&mut File::open(path)?),
-        false => recording::Reader::new(File::open(path)?)?.collect(),
+        false => recording::Reader::new(File::open(path)?)?.whole(),
     };
     let mut readings = read().with_context(|| path.display().to_string())?;
     let start_s = readings.first().map_or(0.0, |first| first.t_s);

@@ -3,21 +3,16 @@
 use super::entry::Entry;
 use super::sid::Domain;
 use super::{Fault, Lack};
-use crate::disk;
-use anyhow::{Context, ensure};
+use crate::settings::named::{authorities, read_password};
 use ldap3::adapters::{Adapter, EntriesOnly, PagedResults};
 use ldap3::{Ldap, LdapConnAsync, LdapConnSettings, LdapError, Scope, StdStream};
 use nix::sys::socket::{setsockopt, sockopt};
 use policy::config::{self, ServerUri};
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
 use std::io;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
-use zeroize::Zeroizing;
 
 const ACTIVE_DIRECTORY: &str = "1.2.840.113556.1.4.800";
 /// Below the default limits of OpenLDAP and Active Directory.
@@ -175,18 +170,10 @@ fn tune(stream: &TcpStream) -> io::Result<()> {
 async fn trust(ca_file: Option<PathBuf>) -> Result<Arc<rustls::ClientConfig>, Fault> {
     let load = move || {
         let mut roots = rustls::RootCertStore::empty();
-        roots.add_parsable_certificates(match &ca_file {
-            Some(path) => CertificateDer::pem_file_iter(path)
-                .and_then(Iterator::collect)
-                .with_context(|| format!("cannot read {}", path.display()))?,
-            None => rustls_native_certs::load_native_certs().certs,
-        });
         if let Some(path) = ca_file {
-            ensure!(
-                !roots.is_empty(),
-                "{} holds no PEM certificate",
-                path.display()
-            );
+            roots = authorities(&path)?;
+        } else {
+            roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
         }
         let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
         let config = rustls::ClientConfig::builder_with_provider(provider);
@@ -202,22 +189,4 @@ async fn trust(ca_file: Option<PathBuf>) -> Result<Arc<rustls::ClientConfig>, Fa
         let fix = "Set `ca_file` to a PEM file with the CA's certificate; `openssl x509 -inform der` converts a DER one.";
         Fault::lasting(format!("{error:#}"), fix)
     })
-}
-
-/// The one line of a password file that nobody else can read.
-fn read_password(path: &Path) -> anyhow::Result<Zeroizing<String>> {
-    let name = path.display();
-    let bytes =
-        Zeroizing::new(disk::read(path, 4096)?.with_context(|| format!("{name} is missing"))?);
-    ensure!(
-        path.metadata()?.mode() & 0o077 == 0,
-        "{name} can be read by other users"
-    );
-    let text = str::from_utf8(&bytes).with_context(|| format!("{name} must be saved as UTF-8"))?;
-    let password = text
-        .trim_start_matches('\u{feff}')
-        .trim_end_matches(['\r', '\n']);
-    // An empty password would make an anonymous bind that looks like success.
-    ensure!(!password.is_empty(), "{name} is empty");
-    Ok(Zeroizing::new(password.to_owned()))
 }
