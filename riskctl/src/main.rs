@@ -151,6 +151,7 @@ async fn main() -> ExitCode {
 }
 
 async fn run(Arguments { command, paths }: Arguments) -> anyhow::Result<()> {
+    anyhow::ensure!(paths.root.is_dir(), "{} is no folder", paths.root.display());
     match command {
         Command::Setup(options) => setup::run(options, &paths).await,
         Command::Doctor { user, output } => doctor::run(user.as_deref(), output, &paths).await,

@@ -11,8 +11,12 @@ macro_rules! say {
 }
 pub(crate) use say;
 
+/// A reader that has left, as in `riskctl wipe --yes | head`, must not stop the work halfway.
 pub fn print(line: &str) -> anyhow::Result<()> {
-    Ok(writeln!(io::stdout(), "{}", printable(line))?)
+    match writeln!(io::stdout(), "{}", printable(line)) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => Ok(result?),
+    }
 }
 
 /// Tells the user something beside the output.

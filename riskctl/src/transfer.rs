@@ -38,8 +38,9 @@ pub async fn export(ExportOptions { user, file }: ExportOptions) -> anyhow::Resu
     let folder = std::path::absolute(&file)?.with_file_name("");
     let mut draft = tempfile::NamedTempFile::new_in(folder).with_context(unwritable)?;
 
+    let passphrase = new_passphrase()?;
     let (user, profile) = daemon::call(async |riskd| riskd.export_profile(&user).await).await?;
-    let (export, passphrase) = (Export { user, profile }, new_passphrase()?);
+    let export = Export { user, profile };
     let sealed = showing("Encrypting", || export.seal(&passphrase))?;
     draft
         .write_all(&sealed)
@@ -76,8 +77,9 @@ fn open(file: &Path) -> anyhow::Result<Export> {
 
 fn new_passphrase() -> anyhow::Result<Secret> {
     let passphrase = ask_secret("Passphrase for the file:")?;
+    let length = str::from_utf8(passphrase.expose())?.chars().count();
     ensure!(
-        passphrase.expose().len() >= SHORTEST_PASSPHRASE,
+        length >= SHORTEST_PASSPHRASE,
         "a passphrase needs at least {SHORTEST_PASSPHRASE} characters"
     );
     ensure!(

@@ -237,6 +237,9 @@ impl Riskd {
         let call = Call::new(bus, header).await?;
         self.authorize(&call, "import").await?;
         let profile = Profile::from_bytes(profile).map_err(failed)?;
+        if profile.heart.is_enrolled() {
+            self.authorize(&call, "enroll").await?;
+        }
         self.0
             .import(user, profile, replace, &self.name_of(&call))
             .await

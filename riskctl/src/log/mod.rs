@@ -59,10 +59,16 @@ pub fn read(
 ) -> anyhow::Result<()> {
     let unreadable = || format!("cannot read {}, which is for root", paths.audit().display());
     let files = audit::files(&paths.audit()).with_context(unreadable)?;
-    for (path, nth) in files.iter().zip(1..) {
-        let file = match File::open(path) {
+    // All at once: they are renamed when one is closed, and a reader may be slow.
+    let opened = Vec::from_iter(files.iter().map(File::open));
+    for ((path, file), nth) in files.iter().zip(opened).zip(1..) {
+        let file = match file {
             Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
-            file => file.with_context(unreadable)?,
+
+            // With years of files, there are not descriptors enough.
+            file => file
+                .or_else(|_| File::open(path))
+                .with_context(unreadable)?,
         };
         let (mut lines, mut numbers) = (BufReader::new(file).split(b'\n').peekable(), 1..);
         while lines.peek().is_some() {

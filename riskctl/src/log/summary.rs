@@ -56,7 +56,8 @@ impl Summary {
     }
 
     pub fn add(&mut self, record: &Record) {
-        if !self.all.add(record) {
+        // Release 0.1.0 recorded no use, so its challenges have no hours to go with them.
+        if record.sequence.is_none() || !self.all.add(record) {
             return;
         }
         let time = |format| {

@@ -10,7 +10,6 @@ use running::System;
 
 pub async fn run(yes: bool, paths: &Paths) -> anyhow::Result<()> {
     ensure!(paths.are_ours(), "wipe needs root: run it with sudo");
-    ensure!(paths.root.is_dir(), "{} is no folder", paths.root.display());
     let system = System::of(paths);
     let find = || traces::find(paths, system.owns_run());
     // Whatever would stop it shows before the question, and before riskd is stopped.

@@ -100,7 +100,7 @@ impl Audit {
         });
     }
 
-    /// Erases what has been kept long enough, if that is due. The wall clock has no say in it.
+    /// Erases what has been kept long enough, if that is due, by the device's own clock.
     pub fn expire(self: &Arc<Self>, settings: &config::Audit) {
         let now_s = self.ledger.now().as_secs();
         let expired_s = &mut self.state.lock().expired_s;
@@ -116,6 +116,11 @@ impl Audit {
             audit.note_erased(has_erased, "age", settings);
             Ok(())
         });
+    }
+
+    /// Whether this device has ever written a record.
+    pub fn has_begun(&self) -> bool {
+        self.state.lock().sequence > 0
     }
 
     /// Oldest first.

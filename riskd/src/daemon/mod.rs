@@ -34,6 +34,7 @@ use policy::request::Incident;
 use policy::{Config, Decision, Event, Restriction, WatchSettings};
 use protocol::{Level, Mode, Signal, Uid};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::{Notify, broadcast};
 use tokio::task::JoinSet;
@@ -59,6 +60,8 @@ pub struct Daemon {
     watcher: Watcher,
     /// Who was last at the device, and whether they still are.
     followed: Mutex<Option<(Uid, bool)>>,
+    /// Whether the idle limit had passed at the last look.
+    is_idle: AtomicBool,
     usage: Mutex<Option<usage::Usage>>,
     audit: Arc<Audit>,
     proofs: Mutex<Vec<access::Proof>>,
@@ -91,6 +94,7 @@ impl Daemon {
             settings: Mutex::new(Settings::last_good(&paths)),
             realm: Mutex::default(),
             followed: Mutex::default(),
+            is_idle: AtomicBool::default(),
             usage: Mutex::default(),
             proofs: Mutex::default(),
             companions: Mutex::default(),

@@ -54,7 +54,7 @@ impl Daemon {
         self.audit_transfer(&account, What::Imported, by).await;
         // A file with no heartbeat leaves the one that was enrolled here.
         if heart.is_enrolled() {
-            self.with_heart(account.uid, |stored| *stored = heart)
+            self.with_heart(account.uid, |stored| stored.adopt(heart))
                 .await?;
         }
         Ok(())

@@ -68,25 +68,30 @@ impl Daemon {
 
     /// Runs every few seconds. `awake` is the time since the last run, less any suspend.
     pub fn tick(&self, awake: Duration) {
-        self.audit.expire(&self.config().audit);
+        let ledger = &self.device.ledger;
+        // Records age by the ledger's clock, also once protection has been turned off.
+        if self.is_enabled() || self.audit.has_begun() {
+            ledger.tick();
+            self.audit.expire(&self.config().audit);
+        }
         if !self.is_enabled() {
             return;
         }
-        let ledger = &self.device.ledger;
-        ledger.tick();
         let (now, lifetime) = (ledger.now(), self.config().learning.expire_after);
         let followed = *self.followed.lock();
-        let user = followed.filter(|&(uid, is_here)| is_here && ledger.restriction(uid).is_none());
-        self.count_use(user.map(|(uid, _)| uid), awake);
+        let mut user = None;
         if let Some((uid, true)) = followed {
             ledger
                 .lock()
                 .people
                 .entry(uid)
                 .and_modify(|person| person.last_watched = now);
-            self.apply(uid, Event::Used(awake), None);
-            self.lock_if_idle(uid);
+            if !self.lock_if_idle(uid) && ledger.restriction(uid).is_none() {
+                self.apply(uid, Event::Used(awake), None);
+                user = Some(uid);
+            }
         }
+        self.count_use(user, awake);
         let entries = ledger.lock();
         let waited = entries
             .engine

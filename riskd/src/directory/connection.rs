@@ -2,10 +2,11 @@
 
 use super::entry::Entry;
 use super::sid::Domain;
+use super::start_tls::start_tls;
 use super::{Fault, Lack};
 use crate::settings::named::{authorities, read_password};
 use ldap3::adapters::{Adapter, EntriesOnly, PagedResults};
-use ldap3::{Ldap, LdapConnAsync, LdapConnSettings, LdapError, Scope, StdStream};
+use ldap3::{Ldap, LdapConnAsync, LdapConnSettings, Scope, StdStream};
 use nix::sys::socket::{setsockopt, sockopt};
 use policy::config::{self, ServerUri};
 use std::io;
@@ -41,23 +42,21 @@ pub struct Connection {
 impl Connection {
     /// Connects and verifies the certificate. There is no way to skip that.
     pub async fn open(server: &ServerUri, settings: &config::Directory) -> Result<Self, Fault> {
-        let url = server.url();
-        let starttls = url.scheme() == "ldap";
-        let port = url.port().unwrap_or(if starttls { 389 } else { 636 });
-        let stream =
+        let mut url = server.url().clone();
+        let starts_plain = url.scheme() == "ldap";
+        let port = url.port().unwrap_or(if starts_plain { 389 } else { 636 });
+        let mut stream =
             TcpStream::connect(format!("{}:{port}", url.host_str().unwrap_or_default())).await?;
         tune(&stream)?;
+        if starts_plain {
+            start_tls(&mut stream).await?;
+        }
+        url.set_scheme("ldaps")
+            .map_err(|()| Fault::network("the server's address cannot take TLS"))?;
         let options = LdapConnSettings::new()
-            .set_starttls(starttls)
             .set_config(trust(settings.ca_file.clone()).await?)
             .set_std_stream(StdStream::Tcp(stream.into_std()?));
-        let (connection, ldap) = match LdapConnAsync::from_url_with_settings(options, url).await {
-            Err(LdapError::LdapResult { result }) => Err(Fault::lasting(
-                format!("the server refused StartTLS: {result}"),
-                "Give the server a certificate: riskauth never sends a password in the clear.",
-            )),
-            result => result.map_err(Fault::from),
-        }?;
+        let (connection, ldap) = LdapConnAsync::from_url_with_settings(options, &url).await?;
         let mut driver = JoinSet::new();
         driver.spawn(connection.drive());
         Ok(Self {

@@ -7,6 +7,7 @@ mod fault;
 mod groups;
 mod link;
 mod sid;
+mod start_tls;
 mod survey;
 mod users;
 mod validity;

@@ -20,6 +20,10 @@ pub(super) fn under_root(mut config: Config, paths: &Paths) -> Config {
         config.learning.population.as_mut(),
         config.sensors.recording.as_mut(),
     ];
+    // These two may be relative, and riskd runs in `/`.
+    for file in files.iter_mut().flatten() {
+        **file = Path::new("/").join(&**file);
+    }
     if let Some(access) = &mut config.access {
         files.extend([access.rules.as_mut(), access.model.as_mut()]);
     }

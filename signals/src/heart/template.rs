@@ -30,6 +30,16 @@ impl Template {
         }
     }
 
+    /// Takes another's recordings in place of its own, and still knows every replay that it did.
+    pub fn adopt(&mut self, other: Self) {
+        let old = std::mem::replace(self, other);
+        let enrolled = old.recordings.into_iter().map(|(_, key)| key);
+        old.seen
+            .into_iter()
+            .chain(enrolled)
+            .for_each(|key| self.note(key));
+    }
+
     /// The log-likelihood ratio that these are the owner's beats. It is 0 before enrolment.
     pub fn evidence(&self, beats: &Beats) -> f64 {
         self.evidence_among(Population::shipped(), beats)

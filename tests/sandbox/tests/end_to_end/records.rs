@@ -96,7 +96,7 @@ fn log_filters_and_sums_up() -> Result<()> {
     let line = |time: &str, who: &str, what: &str, reason: &str| {
         let record = serde_json::json!({
             "version": 1, "time": format!("2027-01-{time}:00:00Z"), "who": who, "uid": who.len(),
-            "what": what, "reason": reason, "seconds": (what == "used").then_some(7200),
+            "sequence": 1, "what": what, "reason": reason, "seconds": (what == "used").then_some(7200),
         });
         format!("{record}\n")
     };
