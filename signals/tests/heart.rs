@@ -140,6 +140,16 @@ fn a_replay_is_caught_from_any_start_and_a_fresh_take_is_not() {
 }
 
 #[test]
+fn an_adopted_enrolment_judges_and_old_replays_stay_known() {
+    let (mut template, offered) = (enrolled(1), beats(&probe(1, 1)));
+    template.remember(&offered);
+    template.adopt(enrolled(2));
+    let fresh = beats(&probe(2, 2));
+    assert_eq!(template.evidence(&fresh), enrolled(2).evidence(&fresh));
+    assert!(template.is_replay(&offered));
+}
+
+#[test]
 fn a_profile_keeps_the_template() {
     let profile = Profile {
         heart: enrolled(1),
