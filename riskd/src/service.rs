@@ -1,8 +1,11 @@
 //! Starts everything, and keeps systemd's watchdog fed.
 
+mod metronome;
+
 use crate::daemon::Daemon;
 use crate::{Paths, bus, disk, ffi, listener, logging, login, userdb};
 use anyhow::{Context, anyhow};
+use metronome::Metronome;
 use nix::fcntl::{Flock, FlockArg};
 use sd_notify::NotifyState;
 use std::fs::File;
@@ -11,7 +14,7 @@ use std::time::{Duration, Instant};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
-use tokio::time::{MissedTickBehavior, interval, timeout};
+use tokio::time::timeout;
 
 /// Half of the unit's `WatchdogSec`.
 const TICK: Duration = Duration::from_secs(2);
@@ -64,11 +67,10 @@ async fn serve(paths: Paths) -> anyhow::Result<()> {
     let _ = timeout(TICK, trying_bus).await;
     sd_notify::notify(&[NotifyState::Ready])?;
 
-    let (mut ticks, mut last_tick) = (interval(TICK), Instant::now());
-    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let (mut ticks, mut last_tick) = (Metronome::start(TICK)?, Instant::now());
     let result = loop {
         tokio::select! {
-            _ = ticks.tick() => {
+            Ok(()) = ticks.tick() => {
                 let _ = sd_notify::notify(&[NotifyState::Watchdog]);
                 daemon.tick(std::mem::replace(&mut last_tick, Instant::now()).elapsed());
                 ffi::release_free_memory();

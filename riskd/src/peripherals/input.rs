@@ -12,6 +12,8 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::SystemTime;
 
+const FOLDER: &str = "/dev/input";
+
 #[derive(Default)]
 pub struct Devices {
     open: Vec<RawDevice>,
@@ -26,20 +28,24 @@ impl Devices {
             .open
             .iter_mut()
             .fold(false, |active, device| drain(device) | active);
-        let folder = paths.at("/dev/input");
-        let changed = fs::metadata(&folder)
-            .and_then(|folder| folder.modified())
-            .ok();
-        let situation = (changed, wanted.input, wanted.joystick_muted);
+        let situation = (last_plugged(paths), wanted.input, wanted.joystick_muted);
         if self.opened_for.replace(situation) != Some(situation) {
             self.open.clear();
-            let files = fs::read_dir(folder).into_iter().flatten().flatten();
+            let files = fs::read_dir(paths.at(FOLDER))
+                .into_iter()
+                .flatten()
+                .flatten();
             let files = files.filter(|_| wanted.input || wanted.joystick_muted);
             self.open
                 .extend(files.filter_map(|file| open(&file.path(), wanted).ok().flatten()));
         }
         (wanted.input && !self.open.is_empty()).then_some(active)
     }
+}
+
+/// When a device last came or went.
+pub fn last_plugged(paths: &Paths) -> Option<SystemTime> {
+    fs::metadata(paths.at(FOLDER)).ok()?.modified().ok()
 }
 
 /// Opens an input device for reading, without blocking.

@@ -10,8 +10,9 @@ use parking_lot::Mutex;
 use protocol::Level;
 use std::io;
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
+#[derive(Clone, Copy, PartialEq)]
 pub struct Wanted {
     /// What the LED matrix shows.
     pub light: Level,
@@ -22,7 +23,10 @@ pub struct Wanted {
 }
 
 pub struct Peripherals {
+    paths: Paths,
     wishes: mpsc::SyncSender<Wanted>,
+    /// The last wish that the thread was given, and the date of the devices then.
+    told: Mutex<Option<(Wanted, Option<SystemTime>)>>,
     /// When the last input came, on the boot clock. `None` without a device that could give any.
     last_input: Arc<Mutex<Option<Duration>>>,
 }
@@ -32,6 +36,12 @@ impl Peripherals {
         let (wishes, queue) = mpsc::sync_channel::<Wanted>(16);
         let last_input = Arc::<Mutex<Option<Duration>>>::default();
         let shared = Arc::clone(&last_input);
+        let peripherals = Self {
+            paths: paths.clone(),
+            wishes,
+            told: Mutex::default(),
+            last_input,
+        };
         std::thread::Builder::new()
             .name("peripherals".into())
             .spawn(move || {
@@ -47,12 +57,16 @@ impl Peripherals {
                         .map(|active| last.filter(|_| !active).unwrap_or_else(clock::uptime));
                 }
             })?;
-        Ok(Self { wishes, last_input })
+        Ok(peripherals)
     }
 
-    /// Each call also looks for input, which thus costs no wake-up of its own.
+    /// Each call also looks for input, which thus needs no timer of its own. With no input to
+    /// look for and nothing new, the thread sleeps on.
     pub fn want(&self, wanted: Wanted) {
-        let _ = self.wishes.try_send(wanted);
+        let (mut told, news) = (self.told.lock(), (wanted, input::last_plugged(&self.paths)));
+        if wanted.input || *told != Some(news) {
+            *told = self.wishes.try_send(wanted).ok().map(|()| news);
+        }
     }
 
     /// How long there has been no input.

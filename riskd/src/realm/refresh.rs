@@ -99,13 +99,19 @@ impl Realm {
             let barred = self
                 .identity(key)
                 .is_none_or(|identity| identity.bar().is_some());
-            if (groups_decide || !unchanged || barred)
+            if (!unchanged || barred || groups_decide && !self.has_same_groups(known).await)
                 && let Err(fault) = self.fetch(key).await
             {
                 log::warn!("cannot check {}: {fault}", known.user.dn);
             }
         }
         Ok(())
+    }
+
+    /// Half the traffic of fetching the user again.
+    async fn has_same_groups(&self, Known { user, groups, .. }: &Known) -> bool {
+        let found = self.directory.groups_again(user, groups).await;
+        found.is_ok_and(|found| found == *groups)
     }
 
     async fn take_in(self: &Arc<Self>, user: User, groups: Vec<Group>) -> Option<Identity> {

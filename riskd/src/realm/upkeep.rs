@@ -7,10 +7,13 @@ use crate::directory::Health;
 use protocol::Uid;
 use std::cmp::Reverse;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use tokio::time::{sleep, timeout};
 
 const RETRY: Duration = Duration::from_secs(2);
+/// After this long, tries begin as far apart as being online within 5 s allows.
+const BRIEF_OUTAGE: Duration = Duration::from_secs(60);
+const RETRY_SPARINGLY: Duration = Duration::from_secs(4);
 /// For faults that need an administrator, where each try costs a TLS handshake.
 const RETRY_LASTING: Duration = Duration::from_secs(15);
 /// Leaves time for one dead connection within the minute that a revocation may take.
@@ -29,16 +32,23 @@ impl Realm {
             if *health.borrow() == Health::Slow {
                 let _ = self.directory.probe().await;
             }
-            while let Some(fault) = self.directory.fault() {
-                sleep(if fault.passing { RETRY } else { RETRY_LASTING }).await;
-                self.limit_passwords();
-                let _ = self.directory.probe().await;
-            }
+            self.get_back_online().await;
             let _ = self.revalidate(round % GROUPS_EVERY_NTH_ROUND == 0).await;
             self.tidy();
             let trouble =
                 health.wait_for(|health| matches!(health, Health::Slow | Health::Offline(_)));
             let _ = timeout(REVALIDATE, trouble).await;
+        }
+    }
+
+    async fn get_back_online(&self) {
+        let (began, mut last_try_took) = (Instant::now(), Duration::ZERO);
+        while let Some(fault) = self.directory.fault() {
+            sleep(pause(fault.passing, began.elapsed(), last_try_took)).await;
+            self.limit_passwords();
+            let asked = Instant::now();
+            let _ = self.directory.probe().await;
+            last_try_took = asked.elapsed();
         }
     }
 
@@ -96,5 +106,28 @@ impl Realm {
         self.directory.trim();
         // Local accounts may have changed.
         self.publish();
+    }
+}
+
+/// How long to wait before the next try at the directory.
+fn pause(may_pass: bool, outage: Duration, last_try_took: Duration) -> Duration {
+    match may_pass {
+        false => RETRY_LASTING,
+        true if outage < BRIEF_OUTAGE => RETRY,
+        true => RETRY_SPARINGLY.saturating_sub(last_try_took).max(RETRY),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_outage_is_tried_less_often_unless_the_tries_are_slow() {
+        let s = Duration::from_secs;
+        assert_eq!(pause(true, s(10), s(0)), s(2));
+        assert_eq!(pause(true, s(100), s(0)), s(4));
+        assert_eq!(pause(true, s(100), s(5)), s(2));
+        assert_eq!(pause(false, s(10), s(0)), s(15));
     }
 }

@@ -44,8 +44,10 @@ impl Control {
     }
 
     pub fn demand(&self, demand: Demand) {
-        *lock(&self.demand) = demand;
-        self.changed.notify_all();
+        // It is repeated after every batch of readings, which must not wake the other sensors.
+        if std::mem::replace(&mut *lock(&self.demand), demand) != demand {
+            self.changed.notify_all();
+        }
     }
 
     /// Waits at most `patience` for a demand other than `current`, and gives the one in force.
@@ -192,7 +194,8 @@ impl Supervisor {
         self.report(SensorState::Working, trouble);
     }
 
-    fn failed(&self, error: &Error) {
+    /// Says that the sensor does not work. The first cause stands until it works again.
+    pub fn failed(&self, error: &Error) {
         let state = if self.has_worked.get() {
             SensorState::Lost
         } else {
