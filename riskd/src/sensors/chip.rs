@@ -30,6 +30,15 @@ impl Model {
             cause: cause.to_string(),
         }
     }
+
+    fn identify(&self, device: &mut impl I2CDevice) -> Result<(), Error> {
+        let (chip, found) = (self.name, device.smbus_read_byte_data(WHO_AM_I));
+        match found.map_err(|cause| self.bus_error(cause))? {
+            found if found == self.id => Ok(()),
+            byte @ (0x00 | 0xFF) => Err(Error::Blank { chip, byte }),
+            found => Err(Error::WrongChip { chip, found }),
+        }
+    }
 }
 
 /// A running chip, powered down when dropped.
@@ -50,13 +59,7 @@ impl<D: I2CDevice> Chip<D> {
     /// Writes nothing until the chip has named itself: on a PC this bus leads elsewhere.
     pub fn start(mut device: D, model: &'static Model) -> Result<Self, Error> {
         let _in_use = lock(&model.in_use);
-        let found = device
-            .smbus_read_byte_data(WHO_AM_I)
-            .map_err(|cause| model.bus_error(cause))?;
-        if found != model.id {
-            let chip = model.name;
-            return Err(Error::WrongChip { chip, found });
-        }
+        model.identify(&mut device)?;
         let mut chip = Self {
             device,
             model,
@@ -72,10 +75,16 @@ impl<D: I2CDevice> Chip<D> {
     pub fn verify(&mut self) -> Result<(), Error> {
         for &(register, value) in self.model.setup {
             if self.byte(register)? != value {
+                self.identify()?;
                 return Err(Error::Reconfigured(self.model.name));
             }
         }
         Ok(())
+    }
+
+    /// Fails unless the chip still names itself.
+    pub fn identify(&mut self) -> Result<(), Error> {
+        self.model.identify(&mut self.device)
     }
 
     pub fn byte(&mut self, register: u8) -> Result<u8, Error> {
@@ -106,7 +115,9 @@ impl<D: I2CDevice> Chip<D> {
 
 impl<D: I2CDevice> Drop for Chip<D> {
     fn drop(&mut self) {
-        if let Err(error) = self.write(self.model.power_down) {
+        // One glitch on the bus must not leave the chip running all night.
+        let mut power_down = || self.write(self.model.power_down);
+        if let Err(error) = power_down().or_else(|_| power_down()) {
             log::debug!("cannot power down: {error}");
         }
     }

@@ -13,6 +13,12 @@ pub enum Error {
     Reconfigured(&'static str),
     #[error("the {0} gives no new data")]
     Stuck(&'static str),
+    #[error("the {0} is saturated")]
+    Saturated(&'static str),
+    #[error("the {chip} answers only {byte:#04x}; check that the Sense HAT is seated")]
+    Blank { chip: &'static str, byte: u8 },
+    #[error(transparent)]
+    Flawed(#[from] super::vetting::Flaw),
     #[error("pressure, humidity and temperature are read on {0} only")]
     OtherBus(&'static str),
     #[error("malformed recording: {0}")]
@@ -26,6 +32,6 @@ pub enum Error {
 impl Error {
     /// Whether the next poll may succeed without setting the chip up again.
     pub fn may_pass(&self) -> bool {
-        matches!(self, Self::Bus { .. } | Self::Stuck(_))
+        matches!(self, Self::Bus { .. } | Self::Stuck(_) | Self::Saturated(_))
     }
 }

@@ -16,6 +16,10 @@ const FIFO_SLOTS: u8 = 32;
 const G_PER_COUNT: f32 = 0.244e-3;
 const RADS_PER_COUNT: f32 = 0.070_f32.to_radians();
 const MICROTESLA_PER_COUNT: f32 = 0.029;
+/// The last percent of the output's range, in counts.
+const SATURATED: u16 = 32_440;
+const ACCELEROMETER: (&str, f32) = ("LSM9DS1 accelerometer", G_PER_COUNT);
+const GYROSCOPE: (&str, f32) = ("LSM9DS1 gyroscope", RADS_PER_COUNT);
 
 const CTRL_REG1_G: u8 = 0x10;
 const CTRL_REG6_XL: u8 = 0x20;
@@ -113,9 +117,9 @@ impl<D: I2CDevice> Inertial<D> {
         // the gyroscope settles.
         let previous = self.last;
         self.last = samples.last().copied().or(previous);
-        if !previous.is_some_and(|previous| samples.iter().any(|sample| *sample != previous)) {
-            return Err(Error::Stuck(INERTIAL.name));
-        }
+        let previous = previous.ok_or(Error::Stuck(INERTIAL.name))?;
+        check(ACCELEROMETER, &samples, &previous, |s| s.accel_g)?;
+        check(GYROSCOPE, &samples, &previous, |s| s.gyro_rads)?;
         self.missed = false;
         Ok(Burst {
             samples,
@@ -135,6 +139,26 @@ impl<D: I2CDevice> Inertial<D> {
     }
 }
 
+/// Fails if one half of the chip has not changed, or has had an axis at its limit throughout.
+fn check(
+    (name, per_count): (&'static str, f32),
+    samples: &[Sample],
+    previous: &Sample,
+    axes: fn(&Sample) -> [f32; 3],
+) -> Result<(), Error> {
+    if samples.iter().all(|sample| axes(sample) == axes(previous)) {
+        return Err(Error::Stuck(name));
+    }
+    let is_saturated = |axis: usize| {
+        let mut values = samples.iter().filter_map(|s| axes(s).get(axis).copied());
+        values.all(|value| value.abs() >= f32::from(SATURATED) * per_count)
+    };
+    match (0..3).any(is_saturated) {
+        true => Err(Error::Saturated(name)),
+        false => Ok(()),
+    }
+}
+
 /// The magnetometer. It has no FIFO.
 pub struct Magnetometer<D: I2CDevice> {
     chip: Chip<D>,
@@ -151,6 +175,9 @@ impl<D: I2CDevice> Magnetometer<D> {
         self.chip.verify()?;
         if self.last.replace(counts).is_none_or(|last| last == counts) {
             return Err(Error::Stuck(MAGNETIC.name));
+        }
+        if counts.iter().any(|count| count.unsigned_abs() >= SATURATED) {
+            return Err(Error::Saturated(MAGNETIC.name));
         }
         let [x, y, z] = counts.map(|count| f32::from(count) * MICROTESLA_PER_COUNT);
         Ok([-x, -y, z])
@@ -225,6 +252,32 @@ mod tests {
     }
 
     #[test]
+    fn either_half_freezing_is_noticed() {
+        for (output, half) in [(OUT_X_L_G, GYROSCOPE.0), (OUT_X_L_XL, ACCELEROMETER.0)] {
+            let (chip, mut driver) = running();
+            chip.state().jammed = Some((output..=output + 5, 0x12));
+            chip.feel(FLAT, 24);
+            let _first_frozen = driver.drain();
+            chip.feel(FLAT, 24);
+            assert!(matches!(driver.drain(), Err(Error::Stuck(name)) if name == half));
+        }
+    }
+
+    #[test]
+    fn an_axis_at_its_limit_is_a_fault_only_if_it_stays_there() {
+        let (chip, mut driver) = running();
+        let (mut knock, mut spin) = (FLAT, FLAT);
+        (knock.accel_g[1], spin.gyro_rads[2]) = (20.0, -50.0);
+        for beyond in [knock, spin] {
+            chip.feel(beyond, 24);
+            assert!(matches!(driver.drain(), Err(Error::Saturated(_))));
+            chip.feel(beyond, 10);
+            chip.feel(FLAT, 14);
+            assert_eq!(driver.drain().unwrap().samples.len(), 24);
+        }
+    }
+
+    #[test]
     fn a_change_to_any_setting_is_noticed() {
         for &(register, _) in INERTIAL.setup {
             let (chip, mut driver) = running();
@@ -242,9 +295,10 @@ mod tests {
     }
 
     #[test]
-    fn dropping_the_driver_powers_the_chip_down() {
+    fn dropping_the_driver_powers_the_chip_down_in_spite_of_a_glitch() {
         let (chip, driver) = running();
         assert!(chip.state().is_powered());
+        chip.state().glitches = 1;
         drop(driver);
         assert!(!chip.state().is_powered());
     }
@@ -266,6 +320,8 @@ mod tests {
         chip.feel_field([20.0, -5.0, -44.0]);
         assert_near(driver.field_ut().unwrap(), [20.0, -5.0, -44.0], 0.05);
         assert!(matches!(driver.field_ut(), Err(Error::Stuck(_))));
+        chip.feel_field([20.0, 5000.0, -44.0]);
+        assert!(matches!(driver.field_ut(), Err(Error::Saturated(_))));
         chip.state().registers[0x21] = 0;
         assert!(matches!(driver.field_ut(), Err(Error::Reconfigured(_))));
         drop(driver);

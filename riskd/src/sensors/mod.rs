@@ -11,6 +11,7 @@ mod resample;
 mod simulated_chip;
 mod supervisor;
 mod surroundings;
+mod vetting;
 
 use protocol::status::SensorStatus;
 use signals::Reading;

@@ -4,6 +4,7 @@ use super::lsm9ds1::Sample;
 use i2cdev::core::I2CDevice;
 use std::collections::VecDeque;
 use std::io;
+use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 #[derive(Clone)]
@@ -13,6 +14,10 @@ pub struct State {
     pub registers: [u8; 128],
     pub unplugged: bool,
     pub noisy: bool,
+    /// How many of the next transfers fail.
+    pub glitches: u32,
+    /// Registers that read as this byte, whatever they hold.
+    pub jammed: Option<(RangeInclusive<u8>, u8)>,
     /// Gyroscope bytes, then accelerometer bytes.
     fifo: VecDeque<Vec<u8>>,
     overrun: bool,
@@ -33,6 +38,11 @@ impl SimulatedChip {
         Self::with(&[(0x0F, 0x3D), (0x20, 0x10), (0x22, 0x03)])
     }
 
+    /// An LPS25H or HTS221, as far as its id and its power go.
+    pub fn air(id: u8) -> Self {
+        Self::with(&[(0x0F, id)])
+    }
+
     fn with(defaults: &[(usize, u8)]) -> Self {
         let mut registers = [0; 128];
         for &(register, value) in defaults {
@@ -42,6 +52,8 @@ impl SimulatedChip {
             registers,
             unplugged: false,
             noisy: true,
+            glitches: 0,
+            jammed: None,
             fifo: VecDeque::new(),
             overrun: false,
             ticks: 0,
@@ -90,8 +102,11 @@ impl SimulatedChip {
     }
 
     fn plugged(&self) -> io::Result<MutexGuard<'_, State>> {
-        Some(self.state())
-            .filter(|state| !state.unplugged)
+        let mut state = self.state();
+        let is_glitch = state.glitches > 0;
+        state.glitches -= u32::from(is_glitch);
+        Some(state)
+            .filter(|state| !state.unplugged && !is_glitch)
             .ok_or_else(|| io::Error::other("no acknowledgement"))
     }
 }
@@ -102,10 +117,10 @@ impl State {
     }
 
     pub fn is_powered(&self) -> bool {
-        if self.is_magnetic() {
-            self.registers[0x22] & 0x03 == 0
-        } else {
-            (self.registers[0x10] | self.registers[0x20]) >> 5 != 0
+        match self.registers[0x0F] {
+            0x3D => self.registers[0x22] & 0x02 == 0,
+            0x68 => (self.registers[0x10] | self.registers[0x20]) >> 5 != 0,
+            _ => self.registers[0x20] & 0x80 != 0,
         }
     }
 
@@ -121,7 +136,10 @@ impl State {
             self.fifo.pop_front();
             self.overrun = false;
         }
-        value
+        match &self.jammed {
+            Some((registers, byte)) if registers.contains(&(register as u8)) => *byte,
+            _ => value,
+        }
     }
 }
 

@@ -3,9 +3,9 @@
 use super::chip::{Chip, Model};
 use super::error::Error;
 use super::supervisor::{Sensor, Supervisor};
+use super::vetting::{Run, believable_air};
 use sensehat::{SenseHat, SenseHatError};
 use signals::{Reading, Surroundings};
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
@@ -13,6 +13,8 @@ use std::time::Duration;
 /// The only bus that `sensehat` opens.
 const BUS: &str = "/dev/i2c-1";
 const POLL: Duration = Duration::from_secs(2);
+/// Polls that bring the very same three values.
+const FROZEN_AFTER: u32 = 30;
 const CHIPS: &str = "LPS25H or HTS221";
 
 // `sensehat` sets these up, but neither checks their ids first nor powers them down.
@@ -31,27 +33,32 @@ const fn left_to_sensehat(name: &'static str, address: u16, id: u8) -> Model {
 }
 
 pub fn sensor(bus: PathBuf) -> Sensor {
+    // It outlasts a retry, or frozen chips would seem to work after each.
+    let mut run = Run::default();
     Sensor {
         name: "surroundings",
         judges: false,
         device: bus.clone(),
-        driver: Box::new(move |supervisor| drive(&bus, supervisor)),
+        driver: Box::new(move |supervisor| drive(&bus, &mut run, supervisor)),
     }
 }
 
-fn drive(bus: &Path, supervisor: &Supervisor) -> Result<(), Error> {
+fn drive(bus: &Path, run: &mut Run<Surroundings>, supervisor: &Supervisor) -> Result<(), Error> {
     if bus != Path::new(BUS) {
         return Err(Error::OtherBus(BUS));
     }
-    let _powered = (Chip::open(bus, &LPS25H)?, Chip::open(bus, &HTS221)?);
+    let mut chips = [Chip::open(bus, &LPS25H)?, Chip::open(bus, &HTS221)?];
     let mut hat = SenseHat::new().map_err(failure)?;
     supervisor.poll(POLL, || {
+        // A blank answer would pass for a humidity.
+        chips.iter_mut().try_for_each(Chip::identify)?;
         let surroundings = believe(
             hat.get_pressure().map(|value| value.as_hectopascals()),
             hat.get_humidity().map(|value| value.as_percent()),
             hat.get_temperature_from_humidity()
                 .or_else(|_| hat.get_temperature_from_pressure())
                 .map(|value| value.as_celsius()),
+            run,
         )?;
         Ok(vec![Reading {
             t_s: supervisor.now_s(),
@@ -68,23 +75,16 @@ fn believe(
     pressure_hpa: Measurement,
     humidity_pct: Measurement,
     temperature_c: Measurement,
+    run: &mut Run<Surroundings>,
 ) -> Result<Surroundings, Error> {
-    let within = |measurement: &Measurement, range: RangeInclusive<f64>| {
-        let value = *measurement.as_ref().ok()?;
-        range.contains(&value).then_some(value as f32)
-    };
-    match (
-        within(&pressure_hpa, 260.0..=1260.0),
-        within(&humidity_pct, 0.0..=100.0),
-        within(&temperature_c, -40.0..=120.0),
-    ) {
-        (None, None, None) => Err(pressure_hpa.map_or_else(failure, |_| Error::Stuck(CHIPS))),
-        (pressure_hpa, humidity_pct, temperature_c) => Ok(Surroundings {
-            pressure_hpa,
-            humidity_pct,
-            temperature_c,
-        }),
-    }
+    let value = |measurement: &Measurement| measurement.as_ref().ok().map(|&value| value as f32);
+    let air = believable_air(Surroundings {
+        pressure_hpa: value(&pressure_hpa),
+        humidity_pct: value(&humidity_pct),
+        temperature_c: value(&temperature_c),
+    });
+    air.filter(|&air| run.push(air) < FROZEN_AFTER)
+        .ok_or_else(|| pressure_hpa.map_or_else(failure, |_| Error::Stuck(CHIPS)))
 }
 
 fn failure(error: SenseHatError) -> Error {
@@ -99,18 +99,40 @@ fn failure(error: SenseHatError) -> Error {
 
 #[cfg(test)]
 mod tests {
+    use super::super::simulated_chip::SimulatedChip;
     use super::*;
 
     #[test]
     fn one_good_value_is_kept_among_bad_ones() {
-        let kept = believe(Ok(1013.25), Ok(f64::NAN), Err(SenseHatError::NotReady)).unwrap();
+        let (run, unready) = (&mut Run::default(), Err(SenseHatError::NotReady));
+        let kept = believe(Ok(1013.25), Ok(f64::NAN), unready, run).unwrap();
         assert_eq!(kept.pressure_hpa, Some(1013.25));
         assert_eq!((kept.humidity_pct, kept.temperature_c), (None, None));
     }
 
     #[test]
     fn nothing_believable_is_a_failure() {
-        let outcome = believe(Ok(0.0), Ok(f64::INFINITY), Ok(-273.0));
+        let outcome = believe(Ok(0.0), Ok(f64::INFINITY), Ok(-273.0), &mut Run::default());
         assert!(matches!(outcome, Err(Error::Stuck(_))));
+    }
+
+    #[test]
+    fn frozen_values_are_a_failure_until_one_changes() {
+        let mut run = Run::default();
+        let mut is_believed = |hpa| believe(Ok(hpa), Ok(40.0), Ok(21.0), &mut run).is_ok();
+        assert_eq!((0..100).filter(|_| is_believed(1013.25)).count(), 30);
+        assert!(is_believed(1013.26));
+    }
+
+    #[test]
+    fn both_chips_are_powered_down_after_sensehat_has_set_them_up() {
+        for (model, id, setup) in [(&LPS25H, 0xBD, 0xC4), (&HTS221, 0xBC, 0x87)] {
+            let device = SimulatedChip::air(id);
+            let chip = Chip::start(device.clone(), model).unwrap();
+            device.state().registers[0x20] = setup;
+            assert!(device.state().is_powered());
+            drop(chip);
+            assert!(!device.state().is_powered());
+        }
     }
 }

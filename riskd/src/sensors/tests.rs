@@ -81,7 +81,10 @@ impl Bench {
 }
 
 fn recording(rows: u32) -> String {
-    let row = |row| format!("{},0,0,1,0,0,0\n", f64::from(row) / 50.0);
+    let row = |row| {
+        let (t_s, noise) = (f64::from(row) / 50.0, f64::from(row % 2) / 1000.0);
+        format!("{t_s},{noise},0,1,{noise},0,0\n")
+    };
     let rows: String = (0..rows).map(row).collect();
     format!("t_s,ax_g,ay_g,az_g,gx_rads,gy_rads,gz_rads\n{rows}")
 }
@@ -143,6 +146,14 @@ fn a_chip_works_sleeps_is_lost_and_returns() {
     bench.sensors.set_awake(true);
     assert!(bench.expect(Lost).contains("LSM9DS1"));
     chip.state().unplugged = false;
+    bench.expect(Working);
+    chip.state().jammed = Some((0..=0x7F, 0xFF));
+    assert!(bench.expect(Lost).contains("answers only 0xff"));
+    chip.state().jammed = None;
+    bench.expect(Working);
+    chip.state().jammed = Some((0x29..=0x29, 0x7F));
+    assert!(bench.expect(Lost).contains("accelerometer is saturated"));
+    chip.state().jammed = None;
     bench.expect(Working);
     chip.state().noisy = false;
     assert!(bench.expect(Lost).contains("no new data"));

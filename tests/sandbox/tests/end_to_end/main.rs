@@ -5,6 +5,7 @@
 // Tests start in the order of their names, so the others run while this module's slow one waits.
 mod account_state;
 
+mod bad_sensor;
 mod configuration;
 mod device_setup;
 mod directory;
