@@ -19,8 +19,9 @@ def main() -> int:
     options = parser.parse_args()
 
     rows: list[table.Row] = []
-    with Rig(Image.bootstrap(options.suite, PACKAGES), options.simulate) as rig:
-        rig.prepare(options.deb)
+    with Rig(Image.bootstrap(options.suite, PACKAGES), options.deb, options.simulate) as rig:
+        rig.install()
+        rig.connect()
         for name in filter(options.only.__contains__, ALL):
             print(f"Measuring: {name}", file=sys.stderr)
             rows.extend(ALL[name](rig))

@@ -1,6 +1,7 @@
 """The container in which every client talks to the one slapd."""
 
 import os
+import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,24 +52,35 @@ def typical(logins: list[Login]) -> float:
 
 
 class Rig(Device):
-    def __init__(self, image: Image, simulate: Path) -> None:
+    def __init__(self, image: Image, deb: Path, simulate: Path) -> None:
         super().__init__(image)
-        self.simulate = simulate
+        self.deb, self.simulate = deb, simulate
         self.slapd = Slapd(self)
         # Users whom no client has met.
         self.strangers: Iterator[str] = map(user, range(USERS))
 
-    def prepare(self, deb: Path) -> None:
+    def fresh(self) -> "Rig":
+        """Another container like this one, on which nothing has been installed."""
+        return Rig(self._image, self.deb, self.simulate)
+
+    def install(self) -> None:
         self.run("bash", (BED / "provision").read_bytes())
         self.write("/root/timer.c", (HERE / "timer.c").read_bytes())
         self.run("bash", (HERE / "provision").read_bytes())
         self.load(person(user(number), FIRST_UID + number) for number in range(USERS))
-        self.write(DEB, deb.read_bytes())
+        self.write(DEB, self.deb.read_bytes())
         self.run(f"dpkg --install {DEB}")
+
+    def connect(self) -> None:
+        """Brings every client online."""
         setup = self.set_up()
         assert setup.ok, setup.output
         self.run("systemctl restart nslcd sssd")
         self.await_clients()
+
+    def simulated(self, person: int, take: int, length: int, *options: str) -> bytes:
+        """A recording: of a walk, unless an option says otherwise."""
+        return subprocess.check_output([self.simulate, *options, *map(str, [person, take, length])])
 
     def describe(self) -> str:
         packages = "slapd nslcd sssd-ldap riskauth"

@@ -2,7 +2,19 @@
 
 from collections.abc import Callable, Iterator
 
-from bench.benchmarks import access, burst, keys, large, memory, motion, online, outage, stack
+from bench.benchmarks import (
+    access,
+    burst,
+    idle,
+    interfaces,
+    keys,
+    large,
+    memory,
+    motion,
+    online,
+    outage,
+    stack,
+)
 from bench.rig import Rig
 from bench.table import Row
 
@@ -14,6 +26,8 @@ ALL: dict[str, Callable[[Rig], Iterator[Row]]] = {
     "motion": motion.measure,
     "keys": keys.measure,
     "check-access": access.measure,
+    "idle": idle.measure,
+    "interfaces": interfaces.measure,
     "outage": outage.measure,
     "large": large.measure,
     "burst": burst.measure,

@@ -1,6 +1,5 @@
 """What a key costs, from its line in a file to the engine's decision. The typing is simulated."""
 
-import subprocess
 from collections.abc import Iterator
 
 from bench.clients import RISKAUTH
@@ -14,8 +13,7 @@ PROFILE = "/root/typing.profile"
 
 def measure(rig: Rig) -> Iterator[Row]:
     for name, take, keys in [("enrolled", 0, 5000), ("typed", 1, KEYS)]:
-        command = [str(rig.simulate), "--typing", "1", str(take), str(keys)]
-        rig.write(f"/root/{name}.csv", subprocess.check_output(command))
+        rig.write(f"/root/{name}.csv", rig.simulated(1, take, keys, "--typing"))
     rig.run(f"riskctl enroll --signal typing --profile {PROFILE} /root/enrolled.csv")
     each = 1e6 * rig.time_command(f"riskctl replay --profile {PROFILE} /root/typed.csv") / KEYS
     yield Row(f"A key, in `riskctl replay` of {KEYS:,}", {RISKAUTH: f"{each:.1f} µs"}).against(

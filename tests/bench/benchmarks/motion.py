@@ -1,6 +1,5 @@
 """What watching motion costs, with a full profile. The movement is simulated."""
 
-import subprocess
 import time
 from collections.abc import Iterator
 
@@ -95,7 +94,7 @@ def _cpu_seconds(rig: Rig) -> float:
 
 
 def _walk(rig: Rig, take: int, seconds: int) -> bytes:
-    return subprocess.check_output([rig.simulate, "1", str(take), str(seconds)])
+    return rig.simulated(1, take, seconds)
 
 
 def _stilled(walk: bytes) -> bytes:
