@@ -1,5 +1,6 @@
 //! `riskctl companion compare`: whether two recordings were made together.
 
+use super::during;
 use crate::terminal::{print_json, say};
 use anyhow::Context;
 use serde_json::json;
@@ -20,7 +21,8 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
-    let comparison = Comparison::new(&read(&options.a)?, &read(&options.b)?);
+    let compare = || anyhow::Ok(Comparison::new(&read(&options.a)?, &read(&options.b)?));
+    let comparison = during("Comparing", compare)?;
     let evidence = Weights::SHIPPED.evidence(&comparison);
     let (offset_s, moving_s) = (comparison.offset_s, comparison.moving_s);
     if options.json {

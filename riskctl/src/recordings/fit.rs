@@ -1,7 +1,7 @@
 //! `riskctl fit`.
 
 use super::recording::Recording;
-use super::{Signal, dataset, heart, stored, typing};
+use super::{Signal, dataset, during, heart, stored, typing};
 use crate::terminal::say;
 use std::path::PathBuf;
 
@@ -19,15 +19,15 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
-    let (people, bytes) = match options.signal {
+    let (people, bytes) = during("Fitting", || match options.signal {
         Signal::Motion => {
             let people = dataset::read(&options.folder, &[], Recording::read)?;
-            (people.len(), dataset::fit(&people)?.to_bytes())
+            Ok((people.len(), dataset::fit(&people)?.to_bytes()))
         }
-        Signal::Typing => typing::fit(&options.folder)?,
-        Signal::Heart => heart::fit(&options.folder)?,
+        Signal::Typing => typing::fit(&options.folder),
+        Signal::Heart => heart::fit(&options.folder),
         _ => anyhow::bail!("that signal has no population model"),
-    };
+    })?;
     stored::write(&options.output, &bytes, stored::PUBLIC)?;
     let (size, path) = (bytes.len(), options.output.display());
     say!("Fitted {people} people, and wrote {size} bytes to {path}.")

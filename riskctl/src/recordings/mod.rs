@@ -12,7 +12,7 @@ mod motion;
 mod password;
 mod playback;
 mod plot;
-
+mod progress;
 mod recording;
 mod replay;
 mod rows;
@@ -20,7 +20,7 @@ mod score;
 pub mod stored;
 mod typing;
 
-use crate::progress;
+use progress::during;
 use signals::Profile;
 use signals::recording::{Reader, holds_entries, holds_heart, holds_keys};
 use std::fs::File;

@@ -1,7 +1,7 @@
 //! The motion signal on files.
 
-use super::progress;
 use super::recording::Recording;
+use super::{during, progress};
 use crate::terminal::{say, warn};
 use anyhow::ensure;
 use signals::motion::{Judge, Population, Template};
@@ -23,7 +23,7 @@ pub fn enroll(
         !windows.is_empty(),
         "nothing to learn: the device is at rest, or no 3 s of readings are free of gaps"
     );
-    windows.iter().for_each(|window| judge.enroll(window));
+    during("Learning", || windows.iter().for_each(|w| judge.enroll(w)));
     *template = judge.template();
     if !judge.is_ready() {
         say!("The profile needs more movement before a device would act on it.")?;

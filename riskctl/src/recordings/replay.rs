@@ -2,7 +2,7 @@
 
 use super::playback::Playback;
 use super::stored::{self, Models};
-use super::{Signal, html, keys, motion, plot, recording, rows};
+use super::{Signal, during, html, keys, motion, plot, recording, rows};
 use crate::terminal::{print_json, say, warn};
 
 use policy::Config;
@@ -74,25 +74,29 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
     let mut playback = Playback::new(profile, population, &config);
     for (path, signal) in options.files.iter().zip(signals) {
         let name = path.to_string_lossy();
-        match signal {
-            Signal::Motion | Signal::Rows => {
-                let readings = recording::readings(path, judges_motion)?;
-                if judges_rows && !judges_motion {
-                    rows::margins(
-                        &template,
-                        &sample(readings.iter().copied(), config.rows.sample_every),
-                        path,
-                    )?;
+        let play = || {
+            match signal {
+                Signal::Motion | Signal::Rows => {
+                    let readings = recording::readings(path, judges_motion)?;
+                    if judges_rows && !judges_motion {
+                        rows::margins(
+                            &template,
+                            &sample(readings.iter().copied(), config.rows.sample_every),
+                            path,
+                        )?;
+                    }
+                    playback.play(&name, &readings)
                 }
-                playback.play(&name, &readings)
+                Signal::Heart => anyhow::bail!(
+                    "{name}: a heartbeat ends a hold and is no part of the risk, so it cannot be \
+                     replayed; `riskctl score` judges it"
+                ),
+                Signal::Password => playback.give(&name, &keys::entries(path)?),
+                Signal::Typing => playback.type_in(&name, &keys::all(path)?),
             }
-            Signal::Heart => anyhow::bail!(
-                "{name}: a heartbeat ends a hold and is no part of the risk, so it cannot be \
-                 replayed; `riskctl score` judges it"
-            ),
-            Signal::Password => playback.give(&name, &keys::entries(path)?),
-            Signal::Typing => playback.type_in(&name, &keys::all(path)?),
-        }
+            Ok(())
+        };
+        during("Playing", play)?;
     }
     let timeline = playback.timeline;
     if judges_rows

@@ -1,6 +1,6 @@
 //! The `rows` signal on files.
 
-use super::progress;
+use super::{during, progress};
 use crate::terminal::say;
 use anyhow::{Context, ensure};
 use detectors::metrics::quantile;
@@ -53,10 +53,10 @@ pub fn enroll(
     let by_file = rows.into_iter().collect::<anyhow::Result<Vec<_>>>()?;
     let rows = by_file.concat();
     let detectors = detectors.unwrap_or(template.detectors()).clone();
-    let learnt = template.learn(&rows, &detectors);
+    let learnt = during("Learning", || template.learn(&rows, &detectors));
     learnt.context("the recordings and the profile have no column in common")?;
     for (path, rows) in files.iter().zip(&by_file) {
-        margins(template, rows, path)?;
+        during("Checking", || margins(template, rows, path))?;
     }
     if template.count() < Template::ENOUGH_ROWS {
         say!(

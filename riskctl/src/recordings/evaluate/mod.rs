@@ -12,6 +12,7 @@ mod rows;
 mod typing;
 
 use super::dataset::{self, Person};
+use super::during;
 use super::stored::{self, PopulationOption};
 use crate::terminal::{print_json, say};
 use anyhow::ensure;
@@ -99,19 +100,19 @@ impl Options {
 }
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
-    let report = match options.signal {
+    let report = during("Evaluating", || match options.signal {
         Signal::Motion => match &options.passwords {
-            Some(passwords) => pairing::evaluate(options, passwords)?,
-            None => motion::evaluate(options)?,
+            Some(passwords) => pairing::evaluate(options, passwords),
+            None => motion::evaluate(options),
         },
-        Signal::Password if options.closed_set => closed_set::evaluate(options)?,
-        Signal::Password => password::evaluate(options)?,
-        Signal::Typing => typing::evaluate(options)?,
-        Signal::Heart => heart::evaluate(options)?,
-        Signal::Rows => rows::evaluate(options)?,
-        Signal::Companion => companion::evaluate(options)?,
-        Signal::Ambient => ambient::evaluate(options)?,
-    };
+        Signal::Password if options.closed_set => closed_set::evaluate(options),
+        Signal::Password => password::evaluate(options),
+        Signal::Typing => typing::evaluate(options),
+        Signal::Heart => heart::evaluate(options),
+        Signal::Rows => rows::evaluate(options),
+        Signal::Companion => companion::evaluate(options),
+        Signal::Ambient => ambient::evaluate(options),
+    })?;
     if options.json {
         print_json(&report.json())?;
     } else {
