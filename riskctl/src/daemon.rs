@@ -1,5 +1,6 @@
 //! Calls to riskd over the system bus.
 
+use crate::progress::waiting_for;
 use anyhow::{Context, anyhow};
 use protocol::bus::RiskdProxy;
 use protocol::status::Status;
@@ -24,14 +25,28 @@ pub fn offer_polkit_prompt() -> Option<Child> {
         .args(["--fallback", "--notify-fd=1"])
         .stdout(Stdio::piped())
         .stderr(Stdio::null());
-    let is_useful = !nix::unistd::geteuid().is_root() && io::stdin().is_terminal();
-    let mut agent = is_useful.then(|| agent.spawn().ok())??;
+
+    let mut agent = polkit_may_prompt().then(|| agent.spawn().ok())??;
     let _ = io::copy(&mut agent.stdout.take()?, &mut io::sink());
     Some(agent)
 }
 
-/// Makes a call, and words its failure for a person.
+fn polkit_may_prompt() -> bool {
+    !nix::unistd::geteuid().is_root() && io::stdin().is_terminal()
+}
+
+/// Makes a call, and shows a long wait unless that could overwrite polkit's question.
 pub async fn call<T>(
+    call: impl AsyncFnOnce(RiskdProxy<'_>) -> zbus::Result<T>,
+) -> anyhow::Result<T> {
+    match polkit_may_prompt() {
+        true => call_quietly(call).await,
+        false => waiting_for("riskd", call_quietly(call)).await,
+    }
+}
+
+/// Makes a call, and words its failure for a person.
+pub async fn call_quietly<T>(
     call: impl AsyncFnOnce(RiskdProxy<'_>) -> zbus::Result<T>,
 ) -> anyhow::Result<T> {
     let bus = zbus::connection::Builder::system()
@@ -49,9 +64,8 @@ pub async fn call<T>(
 }
 
 pub async fn status() -> anyhow::Result<Status> {
-    Ok(serde_json::from_str(
-        &call(async |riskd| riskd.status().await).await?,
-    )?)
+    let call = call_quietly(async |riskd| riskd.status().await);
+    Ok(serde_json::from_str(&waiting_for("riskd", call).await?)?)
 }
 
 pub async fn situation(user: &str) -> anyhow::Result<policy::request::Situation> {

@@ -18,6 +18,7 @@ mod recordings;
 mod release;
 mod setup;
 mod status;
+mod systemctl;
 mod terminal;
 mod transfer;
 mod watch;

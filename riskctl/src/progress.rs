@@ -5,8 +5,8 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-/// A shorter wait shows nothing.
-const NOTICEABLE: Duration = Duration::from_millis(100);
+/// A shorter wait shows nothing. With the start of the process, it is under 100 ms.
+const NOTICEABLE: Duration = Duration::from_millis(60);
 
 /// The results are in the order of the items.
 pub fn map<'a, T: Sync, U: Send>(
@@ -32,12 +32,22 @@ pub async fn waiting_for<T>(what: &str, answer: impl Future<Output = T>) -> T {
     let (start, mut answer) = (Instant::now(), std::pin::pin!(answer));
     loop {
         if let Ok(answer) = tokio::time::timeout(NOTICEABLE, &mut answer).await {
-            show("");
+            if start.elapsed() >= NOTICEABLE {
+                show("");
+            }
             return answer;
         }
         let seconds = start.elapsed().as_secs();
         show(&format!("Waiting for {what}: {seconds} s"));
     }
+}
+
+/// Names a step while it runs.
+pub fn showing<T>(step: &str, work: impl FnOnce() -> T) -> T {
+    show(step);
+    let result = work();
+    show("");
+    result
 }
 
 /// Replaces the line that shows what is going on.

@@ -1,8 +1,8 @@
 //! `riskctl status`.
 
+use crate::daemon;
 use crate::health::{Health, Output};
 use crate::terminal::{duration, print_json, say};
-use crate::{daemon, progress};
 use protocol::status::{SensorState, SignalState, SignalStatus, Status, UserStatus};
 use protocol::{Level, Mode};
 use serde_json::json;
@@ -15,7 +15,7 @@ struct Answer<'a> {
 }
 
 pub async fn show(output: Output) -> anyhow::Result<()> {
-    let status = match progress::waiting_for("riskd", daemon::status()).await {
+    let status = match daemon::status().await {
         Ok(status) => status,
         Err(error) => {
             let (health, cause) = (Health::Unreachable, format!("{error:#}"));

@@ -1,7 +1,8 @@
 //! `riskctl export` and `riskctl import`: a profile's way to another device.
 
+use crate::daemon;
+use crate::progress::showing;
 use crate::terminal::{ask_secret, say};
-use crate::{daemon, progress};
 use anyhow::{Context, ensure};
 use protocol::Secret;
 use riskd::disk;
@@ -87,11 +88,4 @@ fn new_passphrase() -> anyhow::Result<Secret> {
         "the two passphrases differ"
     );
     Ok(passphrase)
-}
-
-fn showing<T>(stage: &str, work: impl FnOnce() -> T) -> T {
-    progress::show(stage);
-    let result = work();
-    progress::show("");
-    result
 }

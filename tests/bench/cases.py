@@ -1,7 +1,7 @@
 """What the `interfaces` benchmark times. A new command, hook or method takes a line here.
 
 Left out are those that last as long as a person likes: `record`, `heartbeat enroll` and `test`,
-and `companion serve` and `pair`.
+and `companion serve` and `pair`. `riskctl import` stands for `ImportProfile`.
 """
 
 from dataclasses import dataclass
@@ -40,6 +40,9 @@ def method(name: str, arguments: str = "", before: str = ":", prefix: str = "") 
 
 AS_OFFICER = "setpriv --reuid=20001 --regid=20000 --clear-groups"
 TYPE_PASSWORD = f"echo officer-password | {AS_OFFICER}"
+TYPE_PASSPHRASE = "echo a-long-passphrase |"
+STORE_PROFILE = "rm -f carried; install -D motion.profile /var/lib/riskauth/profiles/20001.profile"
+COPY_STATE = "mkdir -p image; cp -a --parents /var/{lib,log}/riskauth /etc/userdb image"
 UNLOCK = "hook authenticate officer officer-password"
 HOLD = "riskctl lock officer; for _ in 1 2 3 4 5; do hook authenticate officer wrong || :; done"
 RESET_PASSWORD = (
@@ -66,6 +69,7 @@ CASES = [
     look_up("all groups", "getent group"),
     method("Level"),
     method("Status"),
+    method("Live"),
     method("OfflineStatus", "s officer"),
     method("CheckAccess", "ss passenger-record view", prefix=AS_OFFICER),
     method("Situation", "s officer"),
@@ -75,6 +79,14 @@ CASES = [
     riskctl("status"),
     riskctl("log"),
     riskctl("log --json"),
+    riskctl("log --user", "partner --since 1h --kind hold"),
+    riskctl("log --summary"),
+    riskctl("watch --once"),
+    riskctl("check-config"),
+    Case("`riskctl export`", f"{TYPE_PASSPHRASE} riskctl export officer carried", STORE_PROFILE),
+    Case("`riskctl import`", f"{TYPE_PASSPHRASE} riskctl import carried --replace"),
+    method("ExportProfile", "s officer >/dev/null"),
+    Case("`riskctl wipe`", "riskctl wipe --yes --root image", COPY_STATE),
     # In a container it finds faults, and says so by its exit status.
     riskctl("doctor", "|| [ $? = 1 ]"),
     riskctl("doctor officer", "|| [ $? = 1 ]"),

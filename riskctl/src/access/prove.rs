@@ -1,5 +1,6 @@
 //! `riskctl confirm` and `riskctl override`: the commands in which a user gives their own password.
 
+use crate::progress;
 use crate::terminal::{ask, ask_secret, say};
 use anyhow::{Context, bail};
 use nix::unistd::{User, getuid};
@@ -49,7 +50,7 @@ pub fn send(
     ask_riskd(Request::Begin(attempt.clone()))?;
     let password =
         ask_secret(&format!("Password for {user}:")).context("cannot ask for your password")?;
-    let reply = ask_riskd(request(attempt, password))?;
+    let reply = progress::showing("Checking", || ask_riskd(request(attempt, password)))?;
     match reply.verdict {
         Verdict::Allow => reply
             .messages

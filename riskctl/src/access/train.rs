@@ -96,7 +96,9 @@ pub fn run(options: &Options, paths: &Paths) -> anyhow::Result<()> {
     stored::check_writable(&options.output)?;
     let rng = &mut Rng::with_seed(1);
     let risk = |factors| fuzzy.system.risk(factors, fuzzy.inference);
+    progress::show("Drawing the rows");
     let sets = cases::split(options.rows as usize, risk, &corrections, rng);
+    progress::show("");
     ensure!(
         sets.iter().all(|set| set.risks.len() > 1),
         "the cases leave no rows to test on; give more --rows"
@@ -167,8 +169,8 @@ impl Options {
             Method::Scg => Trainer::ScaledConjugateGradient,
         };
         let (started, mut epochs) = (Instant::now(), 0);
-        let mut best = (Errors::of(start, validation)?, start.clone(), 0);
         progress::show(&format!("{method}: epoch 1"));
+        let mut best = (Errors::of(start, validation)?, start.clone(), 0);
         for network in trainer
             .epochs(
                 start.0.clone(),

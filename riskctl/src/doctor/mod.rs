@@ -4,8 +4,8 @@ mod directory;
 mod report;
 mod system;
 
+use crate::daemon;
 use crate::health::{Health, Output};
-use crate::{daemon, progress};
 use anyhow::ensure;
 use protocol::status::{OfflineStatus, SensorState, Status};
 use report::{Report, Style};
@@ -35,7 +35,7 @@ async fn examine(report: &mut Report, user: Option<&str>, paths: &Paths) -> anyh
             "Correct it, then run `riskctl reload`.",
         )?,
     }
-    match progress::waiting_for("riskd", daemon::status()).await {
+    match daemon::status().await {
         Ok(status) => check_daemon(report, &status)?,
         Err(error) => report.fault_of(
             Health::Unreachable,
@@ -106,7 +106,7 @@ fn check_daemon(report: &mut Report, status: &Status) -> anyhow::Result<()> {
 
 async fn check_offline(report: &mut Report, name: &str) -> anyhow::Result<()> {
     let call = daemon::call(async |riskd| riskd.offline_status(name).await);
-    let status = match progress::waiting_for("riskd", call).await {
+    let status = match call.await {
         Ok(json) => serde_json::from_str(&json)?,
         Err(error) => OfflineStatus::Never(format!("{error:#}")),
     };

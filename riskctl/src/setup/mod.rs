@@ -9,6 +9,7 @@ pub use changes::Changes;
 pub use device::enable_i2c;
 
 use crate::daemon::{self, NotRunning};
+use crate::systemctl::systemctl;
 use crate::terminal::{ask, say};
 use crate::{doctor, progress};
 use anyhow::{Context, bail, ensure};
@@ -18,7 +19,7 @@ use policy::config::ServerUri;
 use protocol::Mode;
 use riskd::{Paths, disk, settings};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+
 use std::time::{Duration, Instant};
 
 const ONLINE_WITHIN: Duration = Duration::from_secs(20);
@@ -111,7 +112,7 @@ pub async fn run(mut options: Options, paths: &Paths) -> anyhow::Result<()> {
         say!("Nothing changed.")?;
     } else if is_this_machine && !options.no_verify {
         // For a getty's changed command.
-        Command::new("systemctl").arg("daemon-reload").status()?;
+        systemctl(&["daemon-reload"])?;
     }
     let whom = if config.directory.is_some() {
         "directory users and local accounts"
@@ -132,16 +133,10 @@ pub async fn run(mut options: Options, paths: &Paths) -> anyhow::Result<()> {
 
 /// Has riskd take the configuration, and waits until it has reached the directory itself.
 async fn activate(may_start: bool, changes: &mut Changes) -> anyhow::Result<()> {
-    let reload = daemon::call(async |riskd| riskd.reload().await);
-    match progress::waiting_for("riskd", reload).await {
+    match daemon::call(async |riskd| riskd.reload().await).await {
         Err(error) if may_start && error.is::<NotRunning>() => {
-            let started = Command::new("systemctl")
-                .args(["start", "riskd"])
-                .status()?;
-            ensure!(
-                started.success(),
-                "riskd does not start: see `journalctl -u riskd`"
-            );
+            systemctl(&["start", "riskd"])
+                .context("riskd does not start: see `journalctl -u riskd`")?;
             changes.tell("Started riskd.")?;
         }
         result => result.context(

@@ -42,7 +42,7 @@ pub async fn run(Options { json, once }: Options) -> anyhow::Result<()> {
 }
 
 async fn fetch() -> anyhow::Result<Live> {
-    let json = daemon::call(async |riskd| riskd.live().await).await?;
+    let json = daemon::call_quietly(async |riskd| riskd.live().await).await?;
     Ok(serde_json::from_str(&json)?)
 }
 

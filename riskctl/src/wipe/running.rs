@@ -1,8 +1,9 @@
 //! Stops whatever would write the state back, and leaves nobody behind a lock that cannot open.
 
+use crate::daemon;
+use crate::systemctl::systemctl;
 use crate::terminal::say;
-use crate::{daemon, progress};
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 use protocol::Level;
 use riskd::Paths;
 use riskd::console::Orders;
@@ -10,7 +11,6 @@ use std::fs::{File, TryLockError};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::process::Command;
 
 /// The system that is being wiped.
 pub struct System<'a> {
@@ -61,9 +61,7 @@ impl<'a> System<'a> {
         }
         systemctl(&["stop", "riskauth-companion.service"])?;
         // Nothing else would be left to thaw a session. It fails where there is none.
-        let _ = Command::new("systemctl")
-            .args(["thaw", "session-*.scope"])
-            .output();
+        let _ = systemctl(&["thaw", "session-*.scope"]);
         say!("riskd is stopped until the next boot: power off, and copy the disk.")
     }
 
@@ -78,7 +76,7 @@ impl<'a> System<'a> {
 }
 
 async fn ensure_nobody_is_locked() -> anyhow::Result<()> {
-    let status = progress::waiting_for("riskd", daemon::status()).await;
+    let status = daemon::status().await;
     let status =
         status.context("riskd is running, but does not say who is locked: stop it first")?;
     match status.users.iter().find(|user| user.level != Level::Low) {
@@ -88,12 +86,4 @@ async fn ensure_nobody_is_locked() -> anyhow::Result<()> {
             user.name
         ),
     }
-}
-
-fn systemctl(arguments: &[&str]) -> anyhow::Result<()> {
-    let command = format!("`systemctl {}`", arguments.join(" "));
-    let status = Command::new("systemctl").args(arguments).status();
-    let status = status.with_context(|| format!("cannot run {command}"))?;
-    ensure!(status.success(), "{command} failed");
-    Ok(())
 }

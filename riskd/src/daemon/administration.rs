@@ -120,9 +120,8 @@ impl Daemon {
         self.use_keyboards(
             config.is_some_and(|config| config.is_anywhere_on(&[Signal::Password, Signal::Typing])),
         );
-        if let Some(population) = settings.population.clone() {
-            self.watcher.send(Command::Population(population));
-        }
+        let population = settings.population.clone();
+        self.watcher.send(Command::Population(population));
         self.follow();
         self.reloaded.notify_one();
 

@@ -21,7 +21,7 @@ pub(crate) struct Settings {
     pub config: Arc<Config>,
     /// Whether `riskctl setup` has run. Until it has, riskd measures and decides nothing.
     pub enabled: bool,
-    /// The motion model that it names. None is loaded while protection is off.
+    /// The motion model that it names. The one that ships is loaded when someone is first watched.
     pub population: Option<Arc<Population>>,
     /// What the access rules estimate with.
     pub estimator: Arc<Estimator>,
@@ -85,8 +85,7 @@ impl Settings {
         let config = config.unwrap_or_default();
         Self {
             enabled,
-            population: enabled
-                .then(|| population(&config).unwrap_or_else(|_| Population::shipped())),
+            population: population(&config, enabled).unwrap_or_default(),
             estimator: estimator(config.access.as_ref()).unwrap_or_default().into(),
             config: Arc::new(config),
             error: None,
@@ -107,7 +106,7 @@ impl Settings {
                 path.display()
             );
             Ok((
-                enabled.then(|| population(&config)).transpose()?,
+                population(&config, enabled)?,
                 estimator(config.access.as_ref())?.into(),
                 config,
                 sources.text()?,
@@ -137,12 +136,9 @@ impl Settings {
     }
 }
 
-fn population(config: &Config) -> anyhow::Result<Arc<Population>> {
-    config
-        .learning
-        .population
-        .as_deref()
-        .map_or_else(|| Ok(Population::shipped()), read_population)
+fn population(config: &Config, enabled: bool) -> anyhow::Result<Option<Arc<Population>>> {
+    let path = config.learning.population.as_deref().filter(|_| enabled);
+    path.map(read_population).transpose()
 }
 
 /// Reads a motion model that `riskctl fit` wrote.

@@ -41,7 +41,7 @@ pub(super) fn under_root(mut config: Config, paths: &Paths) -> Config {
 
 /// Loads the rules and models, without which riskd refuses a configuration.
 pub fn check_models(config: &Config) -> anyhow::Result<()> {
-    super::population(config)?;
+    super::population(config, true)?;
     super::estimator(config.access.as_ref()).map(drop)
 }
 

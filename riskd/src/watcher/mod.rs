@@ -32,8 +32,8 @@ pub enum Command {
     Sensors(Option<sensors::Settings>),
     /// This user is at the device, and may have a companion.
     Follow(Uid, WatchSettings, Option<Pairing>, Moment),
-    /// Judge by this model. A user who is being watched starts afresh.
-    Population(Arc<Population>),
+    /// Judge by this model, or the one that ships. A user who is being watched starts afresh.
+    Population(Option<Arc<Population>>),
     /// Nobody is, but the last user may come back, and finds their risk as they left it.
     Pause,
     /// The last user has gone.
@@ -184,11 +184,7 @@ impl Worker {
             }
             Command::Heard(heard, status) => self.hear(&heard, status),
             Command::Population(population) => {
-                if self
-                    .population
-                    .replace(Arc::clone(&population))
-                    .is_some_and(|old| old != population)
-                {
+                if std::mem::replace(&mut self.population, population) != self.population {
                     self.leave()
                 }
             }
@@ -296,7 +292,7 @@ impl Worker {
         let mut store = Store::new(uid, &self.paths, &self.disk);
         let mut watch = Watch::new(
             store.load(),
-            self.population.clone().unwrap_or_default(),
+            self.population.clone().unwrap_or_else(Population::shipped),
             settings,
         );
         watch.set_time(now);

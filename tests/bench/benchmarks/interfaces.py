@@ -57,7 +57,7 @@ def _time_all(rig: Rig, size: inputs.Size) -> Iterator[Timing]:
 
 
 def _time(rig: Rig, preamble: str, case: Case) -> Timing:
-    watched = _on_terminal(rig, preamble, case) if case.command.startswith("riskctl") else None
+    watched = _on_terminal(rig, preamble, case) if "riskctl " in case.command else None
     if watched and watched.seconds > BUDGET_S:
         return watched
     seconds = _median(rig, preamble, case)
