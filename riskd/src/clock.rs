@@ -45,6 +45,10 @@ impl Clock {
         moment.saturating_add(uptime.saturating_sub(then))
     }
 
+    pub fn catch_up(&mut self, uptime: Duration, passed: Moment) {
+        self.checkpoint = (self.now(uptime).max(passed), uptime);
+    }
+
     pub fn was_synchronised(&self) -> bool {
         self.anchor
             .as_ref()

@@ -1,102 +1,27 @@
 //! Storage on an SD card that loses power: atomic, versioned, and off the event loop.
 
+mod queue;
+
+pub(crate) use queue::Disk;
+
 use anyhow::{Context, bail, ensure};
-use parking_lot::Mutex;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
-use std::collections::HashMap;
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, mpsc};
-use std::time::Duration;
-use tokio::sync::oneshot;
 
 /// The version of every JSON file in the state folder.
 const VERSION: u32 = 1;
 const MAX_STATE_LEN: u64 = 16 << 20;
-/// A stalled card must not stall logins.
-const FLUSH_PATIENCE: Duration = Duration::from_secs(1);
-
-type Job = Box<dyn FnOnce() + Send>;
+/// Starts each file's last field: a checksum of all before it. Release 0.1.0 wrote none.
+const CHECK: &str = r#","check":"#;
 
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
     version: u32,
     data: T,
-}
-
-/// The thread that does riskd's writing, in order.
-#[derive(Clone)]
-pub(crate) struct Disk {
-    jobs: mpsc::Sender<Job>,
-    /// The newest content for each file, so that a burst of changes is one write.
-    pending: Arc<Mutex<HashMap<PathBuf, Option<Vec<u8>>>>>,
-}
-
-impl Disk {
-    pub fn start() -> io::Result<Self> {
-        let (jobs, queue) = mpsc::channel::<Job>();
-        std::thread::Builder::new()
-            .name("disk".into())
-            .spawn(|| queue.into_iter().for_each(|job| job()))?;
-        let pending = Arc::default();
-        Ok(Self { jobs, pending })
-    }
-
-    /// Runs a job after those before it, and logs its failure.
-    pub fn run(&self, job: impl FnOnce() -> anyhow::Result<()> + Send + 'static) {
-        let logged = || job().unwrap_or_else(|error| log::error!("{error:#}"));
-        let _ = self.jobs.send(Box::new(logged));
-    }
-
-    /// Runs a job after those before it, and waits for its result.
-    pub async fn attempt<T: Send + 'static>(
-        &self,
-        job: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
-    ) -> anyhow::Result<T> {
-        let (done, waiting) = oneshot::channel();
-        let _ = self.jobs.send(Box::new(|| drop(done.send(job()))));
-        waiting.await?
-    }
-
-    /// Replaces a state file, or with `None` removes it.
-    pub fn put(&self, path: PathBuf, content: Option<Vec<u8>>) {
-        if self.pending.lock().insert(path.clone(), content).is_some() {
-            return;
-        }
-        let pending = Arc::clone(&self.pending);
-        self.run(move || {
-            let content = pending.lock().remove(&path).flatten();
-            match content {
-                Some(bytes) => write(&path, &bytes, 0o600),
-                None => remove(&path),
-            }
-        });
-    }
-
-    /// Replaces a state file that [`load`] reads.
-    pub fn save(&self, path: PathBuf, data: &impl Serialize) {
-        match encode(data) {
-            Ok(bytes) => self.put(path, Some(bytes)),
-            Err(error) => log::error!("cannot encode {}: {error}", path.display()),
-        }
-    }
-
-    /// Waits, briefly, until everything queued so far is on the card.
-    pub async fn flush(&self) {
-        let (done, waiting) = oneshot::channel::<()>();
-        let _ = self.jobs.send(Box::new(|| drop(done)));
-        let _ = tokio::time::timeout(FLUSH_PATIENCE, waiting).await;
-    }
-
-    /// Waits for as long as it takes. Not for the event loop.
-    pub fn flush_blocking(&self) {
-        let (done, waiting) = mpsc::channel::<()>();
-        let _ = self.jobs.send(Box::new(|| drop(done)));
-        let _ = waiting.recv();
-    }
 }
 
 /// Replaces a file so that a power cut leaves the old content or the new.
@@ -122,7 +47,9 @@ fn stage(path: &Path, content: &[u8], mode: u32) -> io::Result<File> {
     options.write(true).create(true).truncate(true).mode(mode);
     let mut file = options.open(staging(path))?;
     file.set_permissions(Permissions::from_mode(mode))?;
-    file.write_all(content)?;
+    // Half a file would keep the last of a full card's room.
+    file.write_all(content)
+        .inspect_err(|_| drop(fs::remove_file(staging(path))))?;
     Ok(file)
 }
 
@@ -142,7 +69,8 @@ pub(crate) fn create_folder(path: &Path, mode: u32) -> io::Result<()> {
 
 /// Removes a file, if it is there.
 pub(crate) fn remove(path: &Path) -> anyhow::Result<()> {
-    match fs::remove_file(path) {
+    // A read-only card refuses even to remove what is not there.
+    match path.symlink_metadata().and_then(|_| fs::remove_file(path)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         result => result.with_context(|| format!("cannot remove {}", path.display())),
     }
@@ -176,15 +104,27 @@ pub(crate) fn try_load<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Optio
 }
 
 pub(crate) fn encode(data: &impl Serialize) -> serde_json::Result<Vec<u8>> {
-    serde_json::to_vec(&Versioned {
+    let mut text = serde_json::to_string(&Versioned {
         version: VERSION,
         data,
-    })
+    })?;
+    text.pop();
+    Ok(format!("{text}{CHECK}{}}}", checksum(&text)).into())
+}
+
+fn checksum(text: &str) -> u32 {
+    murmur3::murmur3_32(&mut text.as_bytes(), 0).unwrap_or_default()
 }
 
 fn decode<T: DeserializeOwned>(bytes: &[u8]) -> anyhow::Result<T> {
     let Versioned::<IgnoredAny> { version, .. } = serde_json::from_slice(bytes)?;
     ensure!(version == VERSION, "it has format version {version}");
+    // One flipped bit can leave good JSON, with a hold under another uid.
+    if let Some((text, check)) = str::from_utf8(bytes)?.rsplit_once(CHECK)
+        && let Some(Ok(check)) = check.strip_suffix('}').map(str::parse::<u32>)
+    {
+        ensure!(check == checksum(text), "its checksum is wrong");
+    }
     Ok(serde_json::from_slice::<Versioned<T>>(bytes)?.data)
 }
 
@@ -221,6 +161,18 @@ mod tests {
         disk.flush_blocking();
         assert_eq!(load(&path), Some(99));
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+
+    #[test]
+    fn no_flipped_bit_changes_what_is_read_and_a_file_without_a_checksum_opens() {
+        let bytes = encode(&[20001, 300]).unwrap();
+        for bit in 0..bytes.len() * 8 {
+            let mut damaged = bytes.clone();
+            damaged[bit / 8] ^= 1 << (bit % 8);
+            let read = decode::<[u32; 2]>(&damaged).ok();
+            assert!(read.is_none_or(|read| read == [20001, 300]), "bit {bit}");
+        }
+        assert_eq!(decode::<u32>(br#"{"version":1,"data":7}"#).unwrap(), 7);
     }
 
     #[test]

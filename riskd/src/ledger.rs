@@ -1,8 +1,11 @@
 //! What must outlive a crash and a reboot: levels, failure counts, and the clock they run on.
 
+mod copies;
+
 use crate::clock::{self, Clock};
 use crate::disk::{self, Disk};
 use crate::{Paths, ffi};
+use copies::Copies;
 use jiff::Timestamp;
 use parking_lot::{Mutex, MutexGuard};
 use policy::request::Histories;
@@ -32,6 +35,8 @@ pub struct Entries {
     pub notices: BTreeMap<Uid, BTreeSet<Signal>>,
     /// Whether the lock screen has been up since the last password on the device.
     pub left_locked: bool,
+    /// Whether every copy was unusable, until whoever is logged in has been challenged for that.
+    pub was_lost: bool,
     #[serde(skip)]
     saved: Option<Moment>,
 }
@@ -45,7 +50,7 @@ pub struct Person {
 
 pub struct Ledger {
     entries: Mutex<Entries>,
-    path: PathBuf,
+    copies: Copies,
     /// systemd-timesyncd makes this file. Unlike the kernel's word, it lasts while the network is away.
     synchronised: PathBuf,
     disk: Disk,
@@ -59,15 +64,25 @@ impl Entries {
 
 impl Ledger {
     pub fn open(paths: &Paths, disk: Disk) -> Self {
-        let path = paths.state("ledger.json");
-        let mut entries: Entries = disk::load(&path).unwrap_or_default();
+        let copies = Copies::new(paths);
+        let mut entries = copies.load().unwrap_or_else(|| {
+            let was_lost = copies.have_existed();
+            if was_lost {
+                log::error!("the record of holds is lost, so everyone must give their password");
+            }
+            Entries {
+                was_lost,
+                left_locked: was_lost,
+                ..Entries::default()
+            }
+        });
         let boot_id = std::fs::read_to_string("/proc/sys/kernel/random/boot_id");
         let boot_id = boot_id.unwrap_or_default().trim().to_owned();
         entries.clock.resume(boot_id, clock::uptime());
         let entries = Mutex::new(entries);
         Self {
             entries,
-            path,
+            copies,
             synchronised: paths.at("/run/systemd/timesync/synchronized"),
             disk,
         }
@@ -79,6 +94,11 @@ impl Ledger {
 
     pub fn now(&self) -> Moment {
         self.lock().now()
+    }
+
+    /// Moves the clock on to a moment that other files show to have passed.
+    pub fn catch_up(&self, passed: Moment) {
+        self.lock().clock.catch_up(clock::uptime(), passed);
     }
 
     /// The time of day, once the clock has been synchronised since the boot.
@@ -111,7 +131,11 @@ impl Ledger {
         let mut entries = self.lock();
         entries.clock.advance(clock::uptime(), None);
         entries.saved = Some(entries.now());
-        self.disk.save(self.path.clone(), &*entries);
+        let copies = self.copies.clone();
+        match disk::encode(&*entries) {
+            Ok(bytes) => (self.disk).change(copies.main.clone(), move |_| copies.write(&bytes)),
+            Err(error) => log::error!("cannot encode the ledger: {error}"),
+        }
     }
 
     /// Keeps the clock, and checkpoints it when that is due.

@@ -42,11 +42,15 @@ struct Follower<'a> {
     inhibitor: Option<zbus::OwnedFd>,
     sleeping: bool,
     /// The sessions that logind has been told to lock.
-    locked: HashSet<String>,
+    locked: &'a mut HashSet<String>,
 }
 
-/// Runs until the bus goes away.
-pub async fn follow(bus: &Connection, daemon: &Daemon) -> anyhow::Result<()> {
+/// Runs until the bus goes away. `locked` is for the next run, which must unlock those sessions.
+pub async fn follow(
+    bus: &Connection,
+    daemon: &Daemon,
+    locked: &mut HashSet<String>,
+) -> anyhow::Result<()> {
     let signals = || MatchRule::builder().msg_type(zbus::message::Type::Signal);
     let own = signals().sender(NAME).path_namespace(MANAGER).build()?;
     let restarts = signals()
@@ -72,7 +76,7 @@ pub async fn follow(bus: &Connection, daemon: &Daemon) -> anyhow::Result<()> {
         sessions: BTreeMap::new(),
         inhibitor: None,
         sleeping: false,
-        locked: HashSet::new(),
+        locked,
     };
     tokio::select! {
             // The echo of our own Lock must be noted while the session still counts as locked.
@@ -87,7 +91,13 @@ impl Hints {
         let header = signal.header();
         let path = header.path().map(ToString::to_string).unwrap_or_default();
         match header.member().map_or("", |member| member.as_str()) {
-            "NameOwnerChanged" => self.everything = true,
+            "NameOwnerChanged" => {
+                self.everything = true;
+                // A new logind never announces the waking from an old one's suspend.
+                if header.destination().is_none() {
+                    self.sleeping = Some(false);
+                }
+            }
             "Lock" if header.destination().is_none() => drop(self.asked_to_lock.insert(path)),
             "PrepareForSleep" if header.destination().is_none() => {
                 self.sleeping = signal.body().deserialize().ok()
@@ -124,7 +134,7 @@ impl Follower<'_> {
                             },
                         }
             let hints = std::mem::take(&mut *hints.lock());
-            let asked_to_lock = &hints.asked_to_lock - &self.locked;
+            let asked_to_lock = &hints.asked_to_lock - self.locked;
             self.sleeping = hints.sleeping.unwrap_or(self.sleeping);
             let result = self.look(hints).await;
             self.obey(&asked_to_lock);

@@ -29,6 +29,10 @@ pub struct Systemd {
 pub async fn serve(bus: &Connection, daemon: &Daemon) -> anyhow::Result<()> {
     let systemd = &daemon.systemd;
     *systemd.bus.lock() = Some(bus.clone());
+    // The last connection may have gone in the middle of an errand.
+    if daemon.screen.is_up() {
+        systemd.wake(true);
+    }
     let mut last_error = None;
     loop {
         systemd.errand.notified().await;

@@ -12,16 +12,22 @@ use crate::audit::{Record, What};
 use crate::caller::{Caller, is_root};
 use crate::daemon::{Account, Daemon};
 use crate::directory::Key;
+use crate::listener::Pace;
 use policy::{Purpose, Refusal, Route};
 use protocol::frame::{self, Decoder};
 use protocol::socket::{Attempt, Reply, Request, Verdict};
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UnixStream;
 
 /// If a Wayland autologin is refused at an earlier stage, lightdm spins and never shows its greeter.
 const REFUSED_AT_SESSION: &str = "lightdm-autologin";
+
+static REQUESTS: Pace = Pace::new(Duration::from_millis(10), 200);
+/// Each costs a hash or a bind, a line in the trail, and a turn that the lock screen may need.
+static PASSWORDS: Pace = Pace::new(Duration::from_secs(1), 10);
 
 /// Answers one connection's requests.
 pub async fn converse(
@@ -38,6 +44,14 @@ pub async fn converse(
             }
         };
         drop(decoder);
+        let pace = match request {
+            Request::Authenticate { .. }
+            | Request::Confirm { .. }
+            | Request::ChangePassword { .. }
+            | Request::Release { .. } => &PASSWORDS,
+            _ => &REQUESTS,
+        };
+        pace.wait(caller.uid).await?;
         let reply = answer(&daemon, caller, &request).await;
         stream.write_all(&frame::encode(&reply)?).await?;
     }

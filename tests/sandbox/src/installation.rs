@@ -107,12 +107,21 @@ impl Sandbox {
 
     /// Starts riskd, and waits until it answers on its socket and on the bus.
     pub fn start_riskd(&mut self) -> Result<()> {
+        self.start_riskd_by(&mut self.program("riskd")?)
+    }
+
+    /// Starts riskd, and does not wait for it.
+    pub fn launch_riskd(&mut self) -> Result<()> {
+        let log = self.path("riskd.log");
+        self.riskd = Some(Daemon::start(&mut self.program("riskd")?, &log, || true)?);
+        Ok(())
+    }
+
+    pub(crate) fn start_riskd_by(&mut self, command: &mut Command) -> Result<()> {
         ensure!(self.riskd.is_none(), "riskd is already running");
-        self.riskd = Some(Daemon::start(
-            &mut self.program("riskd")?,
-            &self.path("riskd.log"),
-            || UnixStream::connect(self.path(SOCKET)).is_ok() && self.status().is_ok(),
-        )?);
+        self.riskd = Some(Daemon::start(command, &self.path("riskd.log"), || {
+            UnixStream::connect(self.path(SOCKET)).is_ok() && self.status().is_ok()
+        })?);
         Ok(())
     }
 
@@ -147,7 +156,7 @@ impl Sandbox {
         )
     }
 
-    fn program(&self, name: &str) -> Result<Command> {
+    pub(crate) fn program(&self, name: &str) -> Result<Command> {
         let mut command = process::command(&built(name)?);
         command.arg("--root").arg(self.root.path());
         command.env("DBUS_SYSTEM_BUS_ADDRESS", &self.bus.address);
@@ -161,8 +170,15 @@ impl Sandbox {
 
     /// The device's status, from the bus.
     pub fn status(&self) -> Result<Status> {
-        let json = block_on(async { RiskdProxy::new(&self.client).await?.status().await })?;
+        let json = self.call(async |riskd| riskd.status().await)?;
         Ok(serde_json::from_str(&json)?)
+    }
+
+    /// Calls riskd on the bus, at less cost than running riskctl.
+    pub fn call<T>(&self, call: impl AsyncFnOnce(RiskdProxy) -> zbus::Result<T>) -> Result<T> {
+        Ok(block_on(async {
+            call(RiskdProxy::new(&self.client).await?).await
+        })?)
     }
 
     /// The standing of someone who is logged in, challenged or held.

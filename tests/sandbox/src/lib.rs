@@ -8,8 +8,8 @@
 
 mod administrator;
 mod bus;
+mod clock;
 mod installation;
-
 mod logind;
 pub mod motion;
 mod pam;
@@ -19,6 +19,7 @@ pub mod slapd;
 mod syslog;
 mod userdb;
 
+pub use clock::Clocks;
 pub use installation::{LOCAL_ACCOUNT, Login, Sandbox, password_of};
 pub use logind::Logind;
 pub use pam::{Code, Outcome, Transaction};

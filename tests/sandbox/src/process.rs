@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use nix::sys::signal::{Signal, kill};
+use nix::sys::wait::{Id, WaitPidFlag, waitid};
 use nix::unistd::Pid;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -112,7 +113,10 @@ impl Daemon {
 
     /// Stops it in its tracks, with its sockets open.
     pub fn freeze(&self) -> Result<()> {
-        self.signal(Signal::SIGSTOP)
+        self.signal(Signal::SIGSTOP)?;
+        // Until one of its threads gets a core and takes the signal, the others go on serving.
+        let stopped = WaitPidFlag::WSTOPPED | WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT;
+        Ok(waitid(Id::Pid(self.pid()?), stopped).map(drop)?)
     }
 
     /// Lets a frozen server go on.
@@ -127,8 +131,13 @@ impl Daemon {
         eventually("a server to end", || Ok(self.0.try_wait()?.map(drop)))
     }
 
+    /// Its process id.
+    pub fn pid(&self) -> Result<Pid> {
+        Ok(Pid::from_raw(self.0.id().try_into()?))
+    }
+
     fn signal(&self, signal: Signal) -> Result<()> {
-        Ok(kill(Pid::from_raw(self.0.id().try_into()?), signal)?)
+        Ok(kill(self.pid()?, signal)?)
     }
 }
 
@@ -136,6 +145,7 @@ impl Drop for Daemon {
     fn drop(&mut self) {
         // These fail only if it has already ended.
         let _ = self.0.kill();
+        crate::clock::tidy_after(self.0.id());
         let _ = self.0.wait();
     }
 }

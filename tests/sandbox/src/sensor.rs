@@ -58,6 +58,14 @@ impl Sandbox {
         Ok(seconds)
     }
 
+    /// Plays readings at once, and does not wait for them to be scored.
+    pub fn pour(&self, readings: impl Iterator<Item = Reading>) -> Result<()> {
+        self.await_sensor(SensorState::Working)?;
+        let mut recording = Vec::new();
+        motion::write(&mut recording, readings)?;
+        Ok(fs::write(self.path(FIFO), recording)?)
+    }
+
     /// Takes the sensor's pipe away.
     pub fn unplug(&self) -> Result<()> {
         // riskd looks for the pipe again when a writer closes it.

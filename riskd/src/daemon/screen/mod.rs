@@ -2,6 +2,7 @@
 
 mod devices;
 mod notice;
+mod recovery;
 mod sharing;
 
 use super::Daemon;
@@ -12,7 +13,7 @@ use crate::sessions::Session;
 use crate::{Paths, clock, polkit};
 use anyhow::Context;
 use parking_lot::Mutex;
-use policy::{Event, Restriction};
+use policy::Restriction;
 use protocol::Uid;
 use protocol::lock::{Cause, Screen};
 use std::io;
@@ -81,6 +82,7 @@ impl Daemon {
     pub(super) fn guard_screen(&self) {
         let decided = Instant::now();
         if let Some(logins) = self.device.sessions.on_console() {
+            self.challenge_if_ledger_was_lost();
             match self
                 .session_to_cover(&logins)
                 .and_then(|session| Some((session, self.describe(session.uid)?)))
@@ -105,15 +107,6 @@ impl Daemon {
             .filter(|_| self.is_enabled())
             .filter_map(|uid| self.account(&Key::Id(uid)));
         polkit::restrict(&self.paths, &accounts.map(|account| account.name).collect());
-    }
-
-    /// A screen that is up stays up, even if the record of why has been lost.
-    pub fn restore_screen(&self) {
-        if let Some((uid, Cause::Challenge { reason, .. } | Cause::Hold { reason, .. })) =
-            self.screen.covered()
-        {
-            self.apply(uid, Event::Lock(reason), None);
-        }
     }
 
     /// When a locked session ends by itself, opening the console would expose the others.

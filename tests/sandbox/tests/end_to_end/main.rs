@@ -10,6 +10,7 @@ mod device_setup;
 mod directory;
 mod doctor;
 mod failover;
+mod faults;
 mod groups;
 mod guessing;
 mod levels;
