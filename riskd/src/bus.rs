@@ -3,12 +3,13 @@
 use crate::caller::{Caller, Origin, is_root};
 use crate::daemon::{Account, Daemon};
 use crate::directory::Key;
+use crate::listener::{Pace, Slot, Slots};
 use crate::{logind, systemd};
 use protocol::bus::{NAME, PATH};
 use protocol::{Level, Uid};
 use signals::Profile;
 use signals::heart::Trace;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::sync::oneshot;
@@ -23,15 +24,24 @@ const RECONNECT: Duration = Duration::from_secs(1);
 /// For logind's replies. polkit's can take as long as a person does.
 const LOGIND_PATIENCE: Duration = Duration::from_secs(5);
 
+/// Only a heartbeat needs more bytes than this.
+const SMALL_CALL: u32 = 4096;
+
+/// By connection, since learning the uid is a call of its own. The bus limits a user's connections.
+static CALLS: Slots<String> = Slots::new(16, 8192);
+static LARGE_CALLS: Slots<String> = Slots::new(1, 2);
+static PACE: Pace = Pace::new(Duration::from_millis(5), 400);
+
 /// Serves the bus and follows logind for ever. `tried` is dropped after the first try to connect.
 pub async fn serve(daemon: Arc<Daemon>, tried: oneshot::Sender<()>) {
     let (mut tried, mut last_error) = (Some(tried), String::new());
+    let mut locked = HashSet::new();
     loop {
         let connections = connect(&daemon).await;
         tried.take();
         let result = match connections {
             Ok((own, to_logind)) => tokio::select! {
-                result = logind::follow(&to_logind, &daemon) => result,
+                result = logind::follow(&to_logind, &daemon, &mut locked) => result,
                 result = systemd::serve(&to_logind, &daemon) => result,
                 result = announce(&own, &daemon) => result,
             },
@@ -78,6 +88,7 @@ struct Call<'a> {
     header: Header<'a>,
     uid: Uid,
     pid: i32,
+    _slot: Slot<'static, String>,
 }
 
 #[zbus::interface(name = "org.riskauth.Riskd1")]
@@ -349,6 +360,10 @@ impl<'a> Call<'a> {
         let sender = header
             .sender()
             .ok_or_else(|| failed("the call has no sender"))?;
+        let busy = || fdo::Error::LimitsExceeded("too many calls".into());
+        let is_small = header.primary().body_len() <= SMALL_CALL;
+        let slots = if is_small { &CALLS } else { &LARGE_CALLS };
+        let _slot = slots.take(sender.to_string()).ok_or_else(busy)?;
         let credentials = fdo::DBusProxy::new(bus)
             .await?
             .get_connection_credentials(sender.clone().into())
@@ -356,6 +371,7 @@ impl<'a> Call<'a> {
         let uid = credentials
             .unix_user_id()
             .ok_or_else(|| failed("the bus does not know the caller"))?;
+        PACE.wait(uid).await.map_err(|_| busy())?;
         let pid = credentials
             .process_id()
             .and_then(|pid| pid.try_into().ok())
@@ -365,6 +381,7 @@ impl<'a> Call<'a> {
             header,
             uid,
             pid,
+            _slot,
         })
     }
 }

@@ -18,7 +18,11 @@ START_BUS = (
 # Stopped in good order, it would end the sessions.
 HANG_LOGIND = "systemctl kill --signal=STOP systemd-logind"
 KILL_LOGIND = "systemctl kill --signal=KILL systemd-logind"
-IS_RESTRICTED = "test -e /run/riskauth/restricted/clerk"
+
+
+def is_restricted(device: Device, user: str) -> bool:
+    """As polkit learns it, without the bus."""
+    return device.attempt(f"test -e /run/riskauth/restricted/{user}").ok
 
 
 def is_marked_locked(device: Device) -> bool:
@@ -36,13 +40,13 @@ def test_what_is_decided_in_an_outage_reaches_logind(device: Device, stop: str, 
 
     device.run(stop)
     device.run(UNPLUG)
-    until(lambda: device.attempt(IS_RESTRICTED).ok, "a challenge")
+    until(lambda: is_restricted(device, "clerk"), "a challenge")
     device.run(start)
     until(lambda: is_marked_locked(device), "the session to be locked")
 
     device.run(stop)
     device.run(f"echo {password('clerk')} | pamtester login clerk authenticate")
-    assert not device.attempt(IS_RESTRICTED).ok
+    assert not is_restricted(device, "clerk")
     device.run(start)
     until(lambda: not is_marked_locked(device), "the session to be unlocked")
 
@@ -89,10 +93,12 @@ def test_a_flood_keeps_nobody_out_and_fills_nothing(
     until(lambda: device.attempt("test $(wc -l </run/flooded) -ge 20").ok, "20,000 calls", 60)
 
     officer = device.login("officer")
-    device.challenge("officer")
-    until(lambda: device.lock_signals(officer), "the lock")
+    # riskctl's calls would wait in the bus, behind the flood.
+    device.run("loginctl lock-sessions")
+    until(lambda: is_restricted(device, "officer"), "a challenge")
+    assert not officer.run("sudo whoami").ok
     assert unlock(officer, "officer").ok
-    assert device.level("officer") == "low"
+    assert not is_restricted(device, "officer")
 
     device.run("systemctl is-active flood; systemctl stop flood")
     assert device.run("pidof riskd") == pid

@@ -146,12 +146,14 @@ fn survive(kills: u32) -> Result<()> {
         // A step with no kill, so that even a slow machine gets round the levels.
         found.step(&sandbox)?;
         state = found.next();
+        let done = round + 1;
+        if done % 100 == 0 || done == kills {
+            println!(
+                "{done} kills lost nothing: {holds} found a hold, {unanswered} fell between a write \
+                 and its answer; {answered} changes answered, {rewrites} rewrites of the profile"
+            );
+        }
     }
-    println!(
-        "{kills} kills, {holds} of them at a hold and {unanswered} between a write and its answer; \
-         {answered} changes answered meanwhile; {rewrites} rewrites of the profile; \
-         no level, try, count, profile or cached password lost"
-    );
     Ok(())
 }
 

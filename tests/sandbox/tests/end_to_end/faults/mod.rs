@@ -17,12 +17,7 @@ fn ledger(sandbox: &Sandbox) -> Result<Value> {
 
 /// The files that riskd has found damaged.
 fn set_aside(sandbox: &Sandbox) -> Result<Vec<PathBuf>> {
-    // Not `files`, which minds a file that is renamed while it looks.
-    let folders = ["", "directory", "profiles"].map(|name| sandbox.path(STATE).join(name));
-    let entries = folders.iter().flat_map(std::fs::read_dir).flatten();
-    let mut paths: Vec<_> = entries
-        .map(|entry| Ok(entry?.path()))
-        .collect::<Result<_>>()?;
+    let mut paths = files(&sandbox.path(STATE))?;
     paths.retain(|path| path.extension().is_some_and(|kind| kind == "unusable"));
     Ok(paths)
 }
