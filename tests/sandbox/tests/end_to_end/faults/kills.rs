@@ -80,10 +80,21 @@ impl State {
     }
 }
 
-/// Gives a password and a walk, after which riskd rewrites the profile in its own time.
+/// Gives a password and a walk, and returns as riskd begins to rewrite the profile.
 fn teach(sandbox: &Sandbox, take: u64) -> Result<()> {
+    let touched = || fs::metadata(sandbox.path(STATE).join("profiles"))?.modified();
+    let before = touched()?;
     right_password(sandbox, WALKER)?;
-    sandbox.pour(motion::walk(OWNER, take, 62))
+    sandbox.pour(motion::walk(OWNER, take, 62))?;
+    eventually("the profile to be written", || {
+        for _ in 0..1000 {
+            if touched()? != before {
+                return Ok(Some(()));
+            }
+            thread::sleep(Duration::from_micros(500));
+        }
+        Ok(None)
+    })
 }
 
 fn survive(kills: u32) -> Result<()> {
@@ -100,20 +111,21 @@ fn survive(kills: u32) -> Result<()> {
         right_password(&sandbox, WALKER)?;
         sandbox.play(WALKER, motion::walk(OWNER, take, 62))?;
     }
+    sandbox.status()?;
     let mut stored = fs::read(&profile)?;
     let mut state = State::observe(&sandbox)?;
     let (mut answered, mut holds, mut rewrites, mut unanswered) = (0, 0, 0, 0);
 
     for round in 0..kills {
-        // One kill in ten comes while riskd starts.
+        // One kill in ten comes while riskd starts, and one while it writes a profile.
         if round % 10 == 9 {
             sandbox.kill_riskd();
             sandbox.launch_riskd()?;
             thread::sleep(Duration::from_micros(random.u64(..50_000)));
+        } else if round % 10 == 4 {
+            teach(&sandbox, round.into())?;
+            thread::sleep(Duration::from_micros(random.u64(..3000)));
         } else {
-            if round % 3 == 0 {
-                teach(&sandbox, round.into())?;
-            }
             let (pid, delay) = (sandbox.riskd()?.pid()?, random.u64(..100_000));
             let killer = thread::spawn(move || {
                 thread::sleep(Duration::from_micros(delay));

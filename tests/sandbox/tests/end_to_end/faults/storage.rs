@@ -14,10 +14,6 @@ fn held() -> Result<(Sandbox, String)> {
 
 #[test]
 fn no_one_damaged_file_lifts_a_hold_or_keeps_anyone_out() -> Result<()> {
-    let damages: [fn(&[u8]) -> Vec<u8>; 2] = [
-        |bytes| bytes[..bytes.len() / 2].into(),
-        |bytes| vec![0; bytes.len()],
-    ];
     let (mut sandbox, _) = held()?;
     sandbox.stop_riskd()?;
     let mut whole = Vec::new();
@@ -26,9 +22,9 @@ fn no_one_damaged_file_lifts_a_hold_or_keeps_anyone_out() -> Result<()> {
     }
     assert!(whole.len() >= 5, "ledgers, settings, a user and a profile");
     for (bytes, path) in &whole {
-        for damage in damages {
+        for damaged in [&bytes[..bytes.len() / 2], &vec![0; bytes.len()]] {
             whole.iter().try_for_each(|(all, to)| fs::write(to, all))?;
-            fs::write(path, damage(bytes))?;
+            fs::write(path, damaged)?;
             sandbox.start_riskd()?;
             let code = right_password(&sandbox, OFFICER)?;
             assert_eq!(code, Code::PermDenied, "{path:?}");
@@ -36,7 +32,7 @@ fn no_one_damaged_file_lifts_a_hold_or_keeps_anyone_out() -> Result<()> {
             // The spare is read only if it is needed.
             if !path.ends_with("ledger-spare.json") {
                 let kept = eventually("a file set aside", || Ok(set_aside(&sandbox)?.pop()))?;
-                assert_eq!(fs::read(&kept)?, damage(bytes));
+                assert_eq!(fs::read(&kept)?, damaged);
                 fs::remove_file(kept)?;
             }
             sandbox.kill_riskd();
