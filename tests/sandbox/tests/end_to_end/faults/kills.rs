@@ -85,7 +85,7 @@ fn teach(sandbox: &Sandbox, take: u64) -> Result<()> {
     let touched = || fs::metadata(sandbox.path(STATE).join("profiles"))?.modified();
     let before = touched()?;
     right_password(sandbox, WALKER)?;
-    sandbox.pour(motion::walk(OWNER, take, 62))?;
+    sandbox.pour(motion::walk(OWNER, take, 80))?;
     eventually("the profile to be written", || {
         for _ in 0..1000 {
             if touched()? != before {
