@@ -30,7 +30,7 @@ const SMALL_CALL: u32 = 4096;
 /// By connection, since learning the uid is a call of its own. The bus limits a user's connections.
 static CALLS: Slots<String> = Slots::new(16, 8192);
 static LARGE_CALLS: Slots<String> = Slots::new(1, 2);
-static PACE: Pace = Pace::new(Duration::from_millis(5), 400);
+static PACE: Pace = Pace::new(Duration::from_millis(5), 2000);
 
 /// Serves the bus and follows logind for ever. `tried` is dropped after the first try to connect.
 pub async fn serve(daemon: Arc<Daemon>, tried: oneshot::Sender<()>) {

@@ -7,7 +7,7 @@ use crate::directory::{Health, Key};
 use crate::ledger::Person;
 use crate::realm::Realm;
 use crate::watcher::Command;
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use policy::{Event, config};
 use protocol::{Reason, Signal, Uid};
 use std::sync::Arc;
@@ -95,7 +95,10 @@ impl Daemon {
         self.watcher.flush().await;
         self.device.cache.disk.flush().await;
         self.disk.flush().await;
-        Ok(())
+        match self.storage_fault() {
+            Some(fault) => bail!("some of it may stay until the disk takes writes again: {fault}"),
+            None => Ok(()),
+        }
     }
 
     /// Reads the configuration, and puts it or the last good one into effect.

@@ -47,7 +47,7 @@ impl Daemon {
             });
             self.user_status(account, watch)
         });
-        let status = Status {
+        let mut status = Status {
             enabled: settings.enabled,
             config_error: settings.error.clone(),
             unprotected: exposure::find(&self.paths)
@@ -67,7 +67,17 @@ impl Daemon {
         };
         // What it shows must outlive a crash.
         self.disk.flush().await;
+        let fault = self.storage_fault();
+        status.unprotected.extend(fault.map(|why| match only {
+            Some(_) => "state cannot be saved".into(),
+            None => format!("state cannot be saved: {why}"),
+        }));
         status
+    }
+
+    /// Why some state is not on the card.
+    pub(super) fn storage_fault(&self) -> Option<String> {
+        self.disk.fault().or(self.device.cache.disk.fault())
     }
 
     /// Whether a directory user could log in on the device with no server.

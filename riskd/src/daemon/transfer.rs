@@ -8,7 +8,7 @@ use crate::audit::{Record, What};
 use crate::directory::Key;
 use crate::disk;
 use crate::watcher::Command;
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use protocol::Uid;
 use signals::Profile;
 use tokio::sync::oneshot;
@@ -44,6 +44,10 @@ impl Daemon {
             "this device has a profile of {} already: add --replace to overwrite it",
             account.name
         );
+        // A refused write is tried again, and would overwrite this profile.
+        if let Some(fault) = self.storage_fault() {
+            bail!("state cannot be saved: {fault}");
+        }
         self.note_person(&account);
         let today = policy::day_of(self.device.ledger.now());
         profile.motion.redate(today);

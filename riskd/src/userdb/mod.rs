@@ -10,11 +10,13 @@ pub use drop_ins::DropIns;
 use crate::caller::{Caller, is_root};
 use crate::daemon::Daemon;
 use crate::directory::Key;
+use crate::listener::Pace;
 use crate::realm::Realm;
 use call::Parameters;
 use serde_json::json;
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 use tokio::io::{AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 
@@ -23,10 +25,13 @@ pub const SOCKET: &str = "/run/systemd/userdb/org.riskauth.Riskd";
 
 const NO_RECORD: &str = "io.systemd.UserDatabase.NoRecordFound";
 
+static LOOKUPS: Pace = Pace::new(Duration::from_millis(1), 5000);
+
 /// Answers one connection's calls.
 pub async fn converse(daemon: Arc<Daemon>, stream: UnixStream, caller: Caller) -> io::Result<()> {
     let mut stream = BufReader::with_capacity(512, stream);
     while let Some(call) = Call::read(&mut stream).await? {
+        LOOKUPS.wait(caller.uid).await?;
         let replies = match answer(&daemon, &call, caller).await {
             Ok(replies) if replies.is_empty() => error(NO_RECORD),
             Ok(replies) => encode(&replies, call.more),
