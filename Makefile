@@ -3,6 +3,8 @@
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 ARCH ?= $(shell dpkg --print-architecture)
 SUITE ?= trixie
+SECONDS := 600
+DEB := dist/riskauth_$(VERSION)_$(ARCH).deb
 VENV := target/venv
 TOOLS := $(CURDIR)/target/tools
 PEERS_VENV := target/peers
@@ -15,7 +17,7 @@ LIBRARY_BENCHES := detectors access heart
 SYSTEM_BENCHES := $(filter-out $(LIBRARY_BENCHES),$(ONLY))
 SCRIPTS = $(shell git grep --untracked -lE '^.!.*[/ ](ba)?sh$$' -- ':!*.md')
 
-.PHONY: demo test lint test-system test-desktop bench deb tools
+.PHONY: demo test lint test-system test-desktop test-arm test-endurance fuzz bench deb lintian tools
 .PHONY: bench-system $(LIBRARY_BENCHES:%=bench-%) agreement forest references measure
 
 demo: tools
@@ -37,14 +39,27 @@ lint: $(VENV)/installed
 
 test-system: deb $(VENV)/installed
 	cargo build --workspace
-	$(VENV)/bin/pytest tests/system --suite=$(SUITE) --deb=dist/riskauth_$(VERSION)_$(ARCH).deb \
+	$(VENV)/bin/pytest tests/system --suite=$(SUITE) --deb=$(DEB) \
 		--simulate=target/debug/simulate $(if $(ONLY),-k "$(ONLY)")
 
 test-desktop: deb $(VENV)/installed
 	cargo build --workspace --bins --examples
-	$(VENV)/bin/pytest tests/desktop --numprocesses=0 --deb=dist/riskauth_$(VERSION)_$(ARCH).deb \
+	$(VENV)/bin/pytest tests/desktop --numprocesses=0 --deb=$(DEB) \
 		--simulate=target/debug/simulate --touches=target/debug/examples/touches \
 		--screenshots=target/screenshots $(if $(ONLY),-k "$(ONLY)")
+
+test-arm: deb $(VENV)/installed
+	cargo build --workspace
+	$(VENV)/bin/pytest tests/arm --numprocesses=0 --suite=$(SUITE) --deb=$(DEB) \
+		--simulate=target/debug/simulate $(if $(ONLY),-k "$(ONLY)")
+	$(if $(ONLY),,tests/arm/libraries $(ARCH))
+
+test-endurance: tools
+	cargo build --workspace
+	cargo test --workspace --test end_to_end -- --ignored --nocapture
+
+fuzz:
+	fuzz/run $(SECONDS) $(ONLY)
 
 # One at a time, and a missed target does not keep the others from running.
 bench:
@@ -54,7 +69,7 @@ bench:
 bench-system: deb $(VENV)/installed
 	cargo build -p sandbox --bin simulate
 	PYTHONPATH=tests $(VENV)/bin/python -m bench --suite=$(SUITE) \
-		--deb=dist/riskauth_$(VERSION)_$(ARCH).deb --simulate=target/debug/simulate \
+		--deb=$(DEB) --simulate=target/debug/simulate \
 		$(if $(SYSTEM_BENCHES),--only $(SYSTEM_BENCHES))
 
 bench-detectors: measure $(PEERS_INSTALLED)
@@ -88,6 +103,9 @@ measure:
 
 deb:
 	packaging/build-deb $(VERSION) $(ARCH)
+
+lintian: deb
+	packaging/lintian $(DEB)
 
 tools:
 	tests/sandbox/fetch-tools

@@ -1,8 +1,12 @@
 """Installing, upgrading and removing the package."""
 
+import re
+from pathlib import Path
+
 from bed.device import CONFIG, DEB, Device, password
 
 PAM_STACKS = "cat /etc/pam.d/common-*"
+PACKAGING = Path(__file__).parents[2] / "packaging"
 
 
 def assert_local_logins_work(device: Device) -> None:
@@ -19,11 +23,16 @@ def test_installing_starts_riskd_and_purging_restores_pam(stock: Device) -> None
     assert stock.run(PAM_STACKS) == before
 
 
-def test_it_installs_where_systemd_is_not_running(stock: Device) -> None:
-    stock.run(f"unshare --mount sh -ec 'mount -t tmpfs tmpfs /run; dpkg --install {DEB}'")
+def test_it_installs_in_a_chroot_and_makes_no_state_there(stock: Device) -> None:
+    # The same disk, without /proc, /run or /sys.
+    enter = "mount --bind / /mnt; mount --rbind /dev /mnt/dev; chroot /mnt"
+    stock.run(f"unshare --mount sh -ec '{enter} dpkg --install {DEB}'")
     assert not stock.attempt("systemctl is-active riskd").ok
+    made = stock.run("find /etc /var/lib /var/log -path '*/riskauth*/*'")
+    assert sorted(made.split()) == ["/etc/riskauth/conf.d", CONFIG]
     stock.reboot()
     assert stock.status()["enabled"] is False
+    assert_local_logins_work(stock)
 
 
 def test_a_hand_edited_pam_stack_is_left_alone(stock: Device) -> None:
@@ -34,22 +43,28 @@ def test_a_hand_edited_pam_stack_is_left_alone(stock: Device) -> None:
 
 
 def test_an_upgrade_restarts_riskd_and_keeps_everything(device: Device) -> None:
-    officer = device.login("officer")
+    officer, clerk = device.login("officer"), device.login("clerk")
     device.challenge("officer")
     pid = "systemctl show --value --property=MainPID riskd"
     old_pid, config = device.run(pid), device.run(f"cat {CONFIG}")
-    device.run(f"dpkg --install {DEB}")
+    device.run(f"dpkg --unpack {DEB}")
+    assert device.login("partner").run("true").ok
+    assert not officer.run("sudo whoami").ok
+    device.run("dpkg --configure riskauth")
     assert device.run(pid) not in (old_pid, "0")
     assert device.run(f"cat {CONFIG}") == config
+    assert clerk.run("sudo whoami").ok
     assert not officer.run("sudo whoami").ok
     device.login("officer")
     assert officer.run("sudo whoami").ok
 
 
 def test_removing_keeps_the_configuration_for_a_reinstall(device: Device) -> None:
+    officer = device.login("officer")
     device.login("clerk")
     device.challenge("clerk")
     device.run("dpkg --remove riskauth")
+    assert officer.run("whoami").output == "officer\n"
     assert "riskauth" not in device.run(PAM_STACKS)
     assert not device.attempt("pgrep -x riskd").ok
     assert_local_logins_work(device)
@@ -74,6 +89,15 @@ def test_a_missing_module_is_harmless(device: Device) -> None:
     assert_local_logins_work(device)
 
 
-def test_the_unit_is_hardened(device: Device) -> None:
-    exposure = device.attempt("systemd-analyze security --threshold=30 riskd")
-    assert exposure.ok, exposure.output
+def test_the_units_are_hardened(device: Device) -> None:
+    for unit, tenths in (("riskd", 29), ("riskauth-companion", 15), ("risklock", 51)):
+        exposure = device.attempt(f"systemd-analyze security --threshold={tenths} {unit}")
+        assert exposure.ok, exposure.output
+
+
+def test_the_manual_page_has_every_setting() -> None:
+    settings = set(re.findall(r"(?m)^#(\w+) =", (PACKAGING / "riskauth.toml").read_text()))
+    page = (PACKAGING / "man/riskauth.toml.5").read_text()
+    described = set(re.findall(r"(?m)^(?:\\fB|\.BR )(\w+)", page))
+    # These two are examples of names that a site chooses.
+    assert settings - described == {"checkpoint", "administrators"}
