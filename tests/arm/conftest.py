@@ -69,6 +69,7 @@ def arm_image(pytestconfig: pytest.Config) -> Iterator[Image]:
         )
         device.write(DEB, deb.read_bytes())
         device.run(f"dpkg --add-architecture {arch}; dpkg --install --force-depends {DEB}")
+        device.run("systemctl daemon-reload; systemctl start slapd")
         setup = device.set_up()
         assert setup.ok, setup.output
         yield device.snapshot()

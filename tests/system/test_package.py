@@ -90,6 +90,12 @@ def test_a_missing_module_is_harmless(device: Device) -> None:
 
 
 def test_the_units_are_hardened(device: Device) -> None:
+    # The score is blind to one setting that undoes another.
+    as_riskd = "nsenter --mount --target=$(systemctl show --value --property=MainPID riskd)"
+    assert (
+        device.run(f"{as_riskd} find /etc /usr /var /var/lib/riskauth -prune -writable")
+        == "/var/lib/riskauth"
+    )
     for unit, tenths in (("riskd", 29), ("riskauth-companion", 15), ("risklock", 51)):
         exposure = device.attempt(f"systemd-analyze security --threshold={tenths} {unit}")
         assert exposure.ok, exposure.output
