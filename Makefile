@@ -55,8 +55,9 @@ test-arm: deb $(VENV)/installed
 	$(if $(ONLY),,tests/arm/libraries $(ARCH))
 
 test-endurance: tools
-	cargo build --workspace
-	cargo test --workspace --test end_to_end -- --ignored --nocapture
+	cargo build --release -p riskd -p riskctl -p risklock -p warden
+	cargo build --release -p pam_riskauth
+	RISKAUTH_BUILT=$(CURDIR)/target/release cargo test --workspace --test end_to_end -- --ignored --nocapture
 
 fuzz:
 	fuzz/run $(SECONDS) $(ONLY)

@@ -2,9 +2,9 @@
 
 mod copies;
 
+use crate::Paths;
 use crate::clock::{self, Clock};
 use crate::disk::{self, Disk};
-use crate::{Paths, ffi};
 use copies::Copies;
 use jiff::Timestamp;
 use parking_lot::{Mutex, MutexGuard};
@@ -51,8 +51,8 @@ pub struct Person {
 pub struct Ledger {
     entries: Mutex<Entries>,
     copies: Copies,
-    /// systemd-timesyncd makes this file. Unlike the kernel's word, it lasts while the network is away.
-    synchronised: PathBuf,
+    /// Each appears once the clock has been synchronised, and lasts until the next boot.
+    synchronised: [PathBuf; 2],
     disk: Disk,
 }
 
@@ -83,7 +83,10 @@ impl Ledger {
         Self {
             entries,
             copies,
-            synchronised: paths.at("/run/systemd/timesync/synchronized"),
+            synchronised: [
+                paths.at("/run/systemd/timesync/synchronized"),
+                paths.at("/run/riskauth-clock/synchronised"),
+            ],
             disk,
         }
     }
@@ -104,7 +107,11 @@ impl Ledger {
     /// The time of day, once the clock has been synchronised since the boot.
     pub fn wall_time(&self) -> Option<Timestamp> {
         let was_synchronised = self.lock().clock.was_synchronised();
-        (was_synchronised || self.synchronised.exists()).then(Timestamp::now)
+        (was_synchronised || self.is_announced()).then(Timestamp::now)
+    }
+
+    fn is_announced(&self) -> bool {
+        self.synchronised.iter().any(|file| file.exists())
     }
 
     pub fn restriction(&self, uid: Uid) -> Option<Restriction> {
@@ -141,7 +148,9 @@ impl Ledger {
     /// Keeps the clock, and checkpoints it when that is due.
     pub fn tick(&self) {
         let mut entries = self.lock();
-        let wall = ffi::clock_is_synchronised().then(SystemTime::now);
+        // Once a boot, so that a date set by hand later on is never believed.
+        let is_news = !entries.clock.was_synchronised() && self.is_announced();
+        let wall = is_news.then(SystemTime::now);
         entries.clock.advance(clock::uptime(), wall);
         let now = entries.now();
         let anyone_held = entries

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from bed.device import CONFIG, DEB, Device, password
+from bed.wait import until
 
 PAM_STACKS = "cat /etc/pam.d/common-*"
 PACKAGING = Path(__file__).parents[2] / "packaging"
@@ -96,9 +97,13 @@ def test_the_units_are_hardened(device: Device) -> None:
         device.run(f"{as_riskd} find /etc /usr /var /var/lib/riskauth -prune -writable")
         == "/var/lib/riskauth"
     )
-    for unit, tenths in (("riskd", 29), ("riskauth-companion", 15), ("risklock", 51)):
+    for unit, tenths in (("riskd", 25), ("riskauth-companion", 15), ("risklock", 51)):
         exposure = device.attempt(f"systemd-analyze security --threshold={tenths} {unit}")
         assert exposure.ok, exposure.output
+    # It is waiting or has finished, depending on the host's clock.
+    assert device.run("systemctl is-active riskauth-clock") == "active"
+    device.run("touch /run/riskauth-clock/synchronised; riskctl reload")
+    until(lambda: device.audit()[-1]["synchronised"], "a record by the synchronised clock")
 
 
 def test_the_manual_page_has_every_setting() -> None:

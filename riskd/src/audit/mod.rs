@@ -7,9 +7,9 @@ mod trail;
 pub use record::{Record, What};
 pub use trail::files;
 
+use crate::Paths;
 use crate::disk::Disk;
 use crate::ledger::Ledger;
-use crate::{Paths, ffi};
 use anyhow::Context;
 use blake2::{Blake2s256, Digest};
 use flood::Flood;
@@ -61,7 +61,7 @@ impl Audit {
 
     pub fn write(self: &Arc<Self>, record: Record, settings: &config::Audit) {
         let (what, now_s) = (record.what, self.ledger.now().as_secs());
-        let synchronised = ffi::clock_is_synchronised() || self.ledger.wall_time().is_some();
+        let synchronised = self.ledger.wall_time().is_some();
         // Held to the end, so that lines are written in the order of their numbers.
         let mut state = self.state.lock();
         let source = (record.uid, record.service.is_some());

@@ -39,15 +39,6 @@ pub fn crypt_matches(password: &Secret, hash: &str) -> bool {
     result.is_some_and(|result| result.to_bytes().ct_eq(hash.as_bytes()).into())
 }
 
-/// Whether some time service has set the wall clock, by the same test as `timedatectl`.
-pub fn clock_is_synchronised() -> bool {
-    // SAFETY: `timex` is plain numbers, for which zero is valid.
-    let mut state: libc::timex = unsafe { std::mem::zeroed() };
-    // SAFETY: `state` is writable, and with no mode bits set the call only reads.
-    let result = unsafe { libc::adjtimex(&mut state) };
-    result >= 0 && state.maxerror < 16_000_000
-}
-
 /// Gives freed memory back to the system. glibc would keep what a burst of logins had needed.
 pub fn release_free_memory() {
     // SAFETY: it has no precondition, and touches only memory that is free.

@@ -25,12 +25,13 @@ pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Result<Option<T>>) -
     }
 }
 
-/// Something that cargo built beside the running program.
+/// Something that cargo built, in `RISKAUTH_BUILT` or else beside the running program.
 pub fn built(name: &str) -> Result<PathBuf> {
     let program = env::current_exe()?;
     let mut places = program.ancestors().skip(1).take(2);
     let folder = places.find(|folder| !folder.ends_with("deps"));
-    folder
+    (env::var_os("RISKAUTH_BUILT").map(PathBuf::from))
+        .or(folder.map(Path::to_owned))
         .map(|folder| folder.join(name))
         .filter(|path| path.exists())
         .with_context(|| format!("{name} is not built: run `cargo build --workspace`"))
