@@ -32,6 +32,13 @@ pub struct Motion {
     pub orientation_deg: Option<[f32; 3]>,
 }
 
+impl Motion {
+    /// No accelerometer's range is wider, so a larger value is a fault.
+    pub const MAX_ACCEL_G: f32 = 16.0;
+    /// Nor any gyroscope's.
+    pub const MAX_GYRO_RADS: f32 = 35.0;
+}
+
 /// The air around the device. Each sensor may be absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Surroundings {

@@ -96,7 +96,9 @@ impl Daemon {
         self.device.cache.disk.flush().await;
         self.disk.flush().await;
         match self.storage_fault() {
-            Some(fault) => bail!("some of it may stay until the disk takes writes again: {fault}"),
+            Some(fault) => {
+                bail!("some of it may stay, so repeat this once the disk takes writes: {fault}")
+            }
             None => Ok(()),
         }
     }

@@ -61,7 +61,12 @@ impl Disk {
         job: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
     ) -> anyhow::Result<T> {
         let (done, waiting) = oneshot::channel();
-        let _ = self.jobs.send(Box::new(|| drop(done.send(job()))));
+        let backlog = Arc::clone(&self.backlog);
+        let _ = self.jobs.send(Box::new(move || {
+            // Later on, an older change that was refused would undo this one.
+            backlog.retry();
+            drop(done.send(job()));
+        }));
         waiting.await?
     }
 

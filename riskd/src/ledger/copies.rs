@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 #[derive(Clone)]
 pub struct Copies {
-    /// Outlives riskd, but not the boot.
+    /// Outlives riskd, but not the boot. A folder has one writer, since it has one staging file.
     in_memory: PathBuf,
     pub main: PathBuf,
     spare: PathBuf,
@@ -16,7 +16,7 @@ pub struct Copies {
 impl Copies {
     pub fn new(paths: &Paths) -> Self {
         Self {
-            in_memory: paths.at("/run/riskauth/ledger.json"),
+            in_memory: paths.at("/run/riskauth/unsaved/ledger.json"),
             main: paths.state("ledger.json"),
             spare: paths.state("ledger-spare.json"),
         }

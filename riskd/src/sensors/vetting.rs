@@ -8,8 +8,6 @@ const FROZEN_AFTER: u32 = 25;
 /// In g or rad/s. So far from rest, rounding cannot explain one axis that stands still.
 const FAR_FROM_REST: f32 = 1.9;
 /// Beyond the widest ranges of such sensors.
-const MAX_ACCEL_G: f32 = 16.0;
-const MAX_GYRO_RADS: f32 = 35.0;
 const MAX_FIELD_UT: f32 = 5000.0;
 const MAX_ANGLE_DEG: f32 = 360.0;
 /// Three centuries from 1970. A clock that has taken a larger step no longer shows small ones.
@@ -89,8 +87,8 @@ impl Vetting {
         };
         let is_timeless = self.latest_s.push(t_s) >= FROZEN_AFTER;
         let (accel, gyro) = (motion.accel_g, motion.gyro_rads);
-        let accel = check_axes("accelerometer", accel, MAX_ACCEL_G, &mut self.accel);
-        let gyro = check_axes("gyroscope", gyro, MAX_GYRO_RADS, &mut self.gyro);
+        let accel = check_axes("accelerometer", accel, Motion::MAX_ACCEL_G, &mut self.accel);
+        let gyro = check_axes("gyroscope", gyro, Motion::MAX_GYRO_RADS, &mut self.gyro);
         accel.and(gyro).and(match is_timeless {
             true => Err(Flaw::Frozen("clock")),
             false => Ok(()),

@@ -8,9 +8,6 @@ const PERIOD_S: f64 = 1.0 / MOTION_RATE_HZ;
 const MAX_STEP_S: f64 = 0.11;
 /// Rounded time stamps must not cost a recording its last sample.
 const SLACK_S: f64 = 1e-4;
-/// Beyond the widest ranges of the sensors, a value is a fault.
-const MAX_ACCEL_G: f32 = 16.0;
-const MAX_GYRO_RADS: f32 = 35.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct Resampler {
@@ -73,6 +70,6 @@ fn zip(mut a: Sample, b: Sample, join: impl Fn(f32, f32) -> f32) -> Sample {
 fn plausible(motion: &Motion) -> Option<Sample> {
     let within = |vector: [f32; 3], limit| vector.iter().all(|value| value.abs() <= limit);
     let ([ax, ay, az], [gx, gy, gz]) = (motion.accel_g, motion.gyro_rads);
-    (within(motion.accel_g, MAX_ACCEL_G) && within(motion.gyro_rads, MAX_GYRO_RADS))
+    (within(motion.accel_g, Motion::MAX_ACCEL_G) && within(motion.gyro_rads, Motion::MAX_GYRO_RADS))
         .then_some([ax, ay, az, gx, gy, gz])
 }

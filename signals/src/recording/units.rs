@@ -2,7 +2,7 @@
 
 use super::names::STANDARD_GRAVITY;
 use super::{Fault, pace};
-use crate::Reading;
+use crate::{Motion, Reading};
 use ndarray::{Array2, ArrayView2, Axis, aview2, s};
 use std::ops::RangeInclusive;
 
@@ -16,8 +16,6 @@ const SERIAL_DAYS: RangeInclusive<f64> = 30_000.0..=70_000.0;
 const MOTION_STEP_S: RangeInclusive<f64> = 0.002..=0.2;
 /// The median size of the acceleration, from lying still to running.
 const GRAVITY_G: RangeInclusive<f64> = 0.7..=2.0;
-/// No gyroscope's range is wider.
-const MAX_RADS: f32 = 35.0;
 /// The spread of the rate of turn over that of the acceleration is 0.4 to 8 rad/s per g, for people
 /// who sit, walk or run, and so 24 or more in deg/s.
 const RADS_PER_G_BELOW: f64 = 10.0;
@@ -114,7 +112,10 @@ impl Units {
     pub fn check_motion(&self, reading: &Reading) -> Result<(), Fault> {
         let mut rates = reading.motion.iter().flat_map(|motion| motion.gyro_rads);
         // A quiet start in deg/s can pass for rad/s.
-        if self.is_gyro_unstated && self.gyro == 1.0 && rates.any(|rate| rate.abs() > MAX_RADS) {
+        if self.is_gyro_unstated
+            && self.gyro == 1.0
+            && rates.any(|rate| rate.abs() > Motion::MAX_GYRO_RADS)
+        {
             return Err(GYRO);
         }
         self.doubt.clone().map_or(Ok(()), Err)

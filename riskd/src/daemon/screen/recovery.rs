@@ -28,5 +28,6 @@ impl Daemon {
         for session in sessions.matching(|session| session.is_login() && session.is_local()) {
             self.apply(session.uid, Event::Doubt(Reason::Unconfirmed), None);
         }
+        self.device.ledger.save();
     }
 }

@@ -93,7 +93,7 @@ fn a_hold_that_cannot_be_written_outlives_riskd_and_is_written_later() -> Result
 
     fs::remove_dir(obstacle)?;
     eventually("the retry", || Ok((!complains(&sandbox)?).then_some(())))?;
-    assert!(!sandbox.path("run/riskauth/ledger.json").exists());
+    assert!(!sandbox.path("run/riskauth/unsaved/ledger.json").exists());
     sandbox.kill_riskd();
     sandbox.start_riskd()?;
     assert_eq!(standing(&sandbox, OFFICER)?.0, Level::High);
