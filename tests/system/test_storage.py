@@ -43,7 +43,9 @@ def test_a_full_disk_still_takes_a_hold(device: Device) -> None:
     assert "No space left" in device.attempt("cat /dev/zero >/card/filler").output
     use_the_device(device)
     # As a reboot would.
-    device.run("systemctl stop riskd; rm -f /run/riskauth/unsaved/ledger.json; systemctl start riskd")
+    device.run(
+        "systemctl stop riskd; rm -f /run/riskauth/unsaved/ledger.json; systemctl start riskd"
+    )
     with pytest.raises(Refused, match="Access denied"):
         device.login("officer")
 
