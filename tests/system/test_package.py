@@ -24,15 +24,21 @@ def test_installing_starts_riskd_and_purging_restores_pam(stock: Device) -> None
     assert stock.run(PAM_STACKS) == before
 
 
-def test_it_installs_in_a_chroot_and_makes_no_state_there(stock: Device) -> None:
-    # The same disk, without /proc, /run or /sys.
-    enter = "mount --bind / /mnt; mount --rbind /dev /mnt/dev; chroot /mnt"
-    stock.run(f"unshare --mount sh -ec '{enter} dpkg --install {DEB}'")
+def test_an_image_made_in_a_chroot_holds_no_state_and_boots_protected(stock: Device) -> None:
+    def in_chroot(command: str) -> str:
+        # The same disk, without /proc, /run or /sys.
+        enter = "mount --bind / /mnt; mount --rbind /dev /mnt/dev; chroot /mnt"
+        return stock.run(f"unshare --mount sh -ec '{enter} {command}'")
+
+    in_chroot(f"dpkg --install {DEB}")
+    setup = "riskctl setup --no-verify --yes --uri ldaps://ldap.test --base dc=test"
+    assert "Turned protection on" in in_chroot(f"{setup} --ca-file /etc/ldap/ca.pem")
+    assert "Nothing changed." in in_chroot(f"{setup} --ca-file /etc/ldap/ca.pem")
     assert not stock.attempt("systemctl is-active riskd").ok
-    made = stock.run("find /etc /var/lib /var/log -path '*/riskauth*/*'")
-    assert sorted(made.split()) == ["/etc/riskauth/conf.d", CONFIG]
+    made = stock.run("find /etc /var/lib /var/log -path '*/riskauth*/*' -printf '%f '")
+    assert sorted(made.split()) == ["ca.pem", "conf.d", "enabled", "riskauth.toml"]
     stock.reboot()
-    assert stock.status()["enabled"] is False
+    assert stock.login("officer").run("true").ok
     assert_local_logins_work(stock)
 
 

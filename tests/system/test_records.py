@@ -47,3 +47,21 @@ def test_a_user_sees_their_own_level_and_no_more(device: Device) -> None:
     assert (own["name"], own["level"], own["watch"]["risk"]) == ("officer", "low", None)
     for command in ("riskctl log", "ls /var/lib/riskauth", "ls /var/log/riskauth"):
         assert not officer.run(command).ok, command
+
+
+def test_readings_and_profiles_are_for_administrators(device: Device) -> None:
+    officer = device.login("officer")
+    riskd = "org.riskauth.Riskd1 /org/riskauth/Riskd1 org.riskauth.Riskd1"
+    call = f"busctl --allow-interactive-authorization=no call {riskd}"
+    for command, action in [
+        ("riskctl watch --once", "inspect"),
+        (f"{call} ExportProfile s officer", "export"),
+        (f"{call} ImportProfile sayb officer 0 true", "import"),
+    ]:
+        refusal = officer.run(command)
+        assert not refusal.ok
+        assert f"org.riskauth.{action}" in refusal.output or "Access denied" in refusal.output
+
+    watch = "script --quiet --return --command 'stty rows 24 cols 80; riskctl watch' /dev/null"
+    screen = device.run(f"(sleep 1; printf q) | TERM=linux {watch}")
+    assert "Decisions" in screen

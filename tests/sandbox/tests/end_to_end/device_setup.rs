@@ -88,6 +88,7 @@ fn inodes(folder: &Path) -> Result<BTreeMap<String, u64>> {
 /// Sets up a folder that is no running system, for the sandbox's directory.
 fn set_up_image(sandbox: &Sandbox, more: &[&str]) -> Result<String> {
     let (image, uri) = (sandbox.path("image"), sandbox.slapd.ldaps_uri());
+    fs::create_dir_all(&image)?;
     let arguments = [
         "setup",
         "--no-verify",
@@ -118,7 +119,7 @@ fn an_image_is_set_up_once_with_no_server_and_holds_no_secret() -> Result<()> {
         assert_mentions(&complaint, &["nothing was changed", cause]);
     }
     let (image, options) = (sandbox.path("image"), ["--base", BASE, "--ca-file", ca]);
-    assert!(!image.exists());
+    assert_eq!(fs::read_dir(&image)?.count(), 0);
 
     let said = set_up_image(&sandbox, &options)?;
     assert_mentions(
