@@ -1,5 +1,6 @@
 """A person at a terminal."""
 
+import re
 from dataclasses import dataclass
 
 import pexpect
@@ -8,6 +9,8 @@ import pexpect
 SHELL_PROMPT = r"<exit (\d+)> "
 PASSWORD_PROMPT = r"(?i)password( for \S+)?: $"
 LOGIN_FAILED = r"Login incorrect"
+# Progress, which shows only on a slow machine, and is then wiped.
+ERASED_LINE = r".*\x1b\[K"
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Terminal:
             seen = self._child.expect(
                 [SHELL_PROMPT, PASSWORD_PROMPT, LOGIN_FAILED, pexpect.EOF, pexpect.TIMEOUT]
             )
-            output += str(self._child.before).replace("\r", "")
+            output += re.sub(ERASED_LINE, "", str(self._child.before)).replace("\r", "")
             if seen == 0:
                 return Result(int(str(self._child.after).strip("<exit >")), output)
             if seen == 1:
