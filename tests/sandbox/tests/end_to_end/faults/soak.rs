@@ -119,15 +119,19 @@ fn soak(days: u32, logins: u32) -> Result<()> {
         assert!(usage.log_bytes <= LOG_LIMIT);
         usages.push(usage);
     }
-    sandbox.log_in(OFFICER)?;
-    assert_eq!(motion_state(&sandbox)?, SignalState::Active);
     let (early, late) = (usages[usages.len() / 3], usages[usages.len() - 1]);
-    assert!(late.heap_kib <= early.heap_kib + 2048);
+    // Freed memory goes back at a later tick, and leaked memory never.
+    eventually("the heap to be as it was", || {
+        let heap_kib = Usage::measure(&sandbox)?.heap_kib;
+        Ok((heap_kib <= early.heap_kib + 2048).then_some(()))
+    })?;
     assert!(late.resident_kib <= early.resident_kib + 8192);
     // A pooled connection or a hashing thread comes and goes.
     assert!(late.descriptors <= early.descriptors + 2);
     assert!(late.threads <= early.threads + 2);
     assert!(late.state_bytes <= early.state_bytes + (64 << 10));
+    sandbox.log_in(OFFICER)?;
+    assert_eq!(motion_state(&sandbox)?, SignalState::Active);
     Ok(())
 }
 
