@@ -3,7 +3,7 @@
 use crate::*;
 
 fn over_ssh(sandbox: &Sandbox, user: &str, password: &str) -> Result<Code> {
-    let mut pam = sandbox.pam("sshd", user)?.from_host("laptop.example.org")?;
+    let mut pam = sandbox.pam("sshd", user)?.from_host("192.0.2.7")?;
     Ok(pam.authenticate(&[password])?.code)
 }
 

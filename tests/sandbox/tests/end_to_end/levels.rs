@@ -14,9 +14,7 @@ fn only_the_password_on_the_device_ends_a_challenge() -> Result<()> {
     sandbox.riskctl(&["lock"])?;
     sandbox.await_lock(&session, true)?;
 
-    let mut remote = sandbox
-        .pam("sshd", OFFICER)?
-        .from_host("laptop.example.org")?;
+    let mut remote = sandbox.pam("sshd", OFFICER)?.from_host("192.0.2.7")?;
     assert_eq!(
         remote.authenticate(&[&password_of(OFFICER)])?.code,
         Code::Success
@@ -54,7 +52,7 @@ fn empty_and_remote_guesses_do_not_count_towards_a_hold() -> Result<()> {
         sandbox.unlock(OFFICER, "")?;
         sandbox
             .pam("sshd", OFFICER)?
-            .from_host("laptop.example.org")?
+            .from_host("192.0.2.7")?
             .authenticate(&["wrong"])?;
     }
     assert_eq!(sandbox.user(OFFICER)?.tries_left, Some(5));

@@ -119,9 +119,7 @@ fn the_overall_limit_locks_the_device_but_not_sudo_over_the_network() -> Result<
         sandbox.pam("sudo", OFFICER)?.account()?.code,
         Code::PermDenied
     );
-    let mut remote = sandbox
-        .pam("sudo", OFFICER)?
-        .from_host("laptop.example.org")?;
+    let mut remote = sandbox.pam("sudo", OFFICER)?.from_host("192.0.2.7")?;
     assert_eq!(remote.account()?.code, Code::Success);
     Ok(())
 }

@@ -104,10 +104,7 @@ fn officer_login(sandbox: &Sandbox) -> Result<Outcome> {
 
 /// A login by SSH key, which runs the account stage alone.
 fn key_login(sandbox: &Sandbox, user: &str) -> Result<Outcome> {
-    sandbox
-        .pam("sshd", user)?
-        .from_host("laptop.example.org")?
-        .account()
+    sandbox.pam("sshd", user)?.from_host("192.0.2.7")?.account()
 }
 
 /// What the disk holds of a user's password.
