@@ -1,12 +1,15 @@
 //! Long work and long waits, with a counter where someone is watching.
 
 use rayon::prelude::*;
+use std::cell::RefCell;
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 /// A shorter wait shows nothing. With the start of the process, it is under 100 ms.
 const NOTICEABLE: Duration = Duration::from_millis(60);
+
+thread_local!(static STAGE: RefCell<String> = RefCell::default());
 
 /// The results are in the order of the items.
 pub fn map<'a, T: Sync, U: Send>(
@@ -23,7 +26,7 @@ pub fn map<'a, T: Sync, U: Send>(
         .map(work)
         .inspect(|_| count(done.fetch_add(1, Ordering::Relaxed) + 1))
         .collect();
-    show("");
+    STAGE.with_borrow(|stage| show(stage));
     results
 }
 
@@ -42,11 +45,13 @@ pub async fn waiting_for<T>(what: &str, answer: impl Future<Output = T>) -> T {
     }
 }
 
-/// Names a step while it runs.
-pub fn showing<T>(step: &str, work: impl FnOnce() -> T) -> T {
-    show(step);
+/// Says what is going on, for work that prints nothing. It shows again after each step within.
+pub fn during<T>(stage: &str, work: impl FnOnce() -> T) -> T {
+    let outer = STAGE.replace(stage.into());
+    show(stage);
     let result = work();
-    show("");
+    show(&outer);
+    STAGE.set(outer);
     result
 }
 

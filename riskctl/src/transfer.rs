@@ -1,7 +1,7 @@
 //! `riskctl export` and `riskctl import`: a profile's way to another device.
 
 use crate::daemon;
-use crate::progress::showing;
+use crate::progress::during;
 use crate::terminal::{ask_secret, say};
 use anyhow::{Context, ensure};
 use protocol::Secret;
@@ -42,7 +42,7 @@ pub async fn export(ExportOptions { user, file }: ExportOptions) -> anyhow::Resu
     let passphrase = new_passphrase()?;
     let (user, profile) = daemon::call(async |riskd| riskd.export_profile(&user).await).await?;
     let export = Export { user, profile };
-    let sealed = showing("Encrypting", || export.seal(&passphrase))?;
+    let sealed = during("Encrypting", || export.seal(&passphrase))?;
     draft
         .write_all(&sealed)
         .and_then(|()| draft.as_file().sync_all())
@@ -73,7 +73,7 @@ fn open(file: &Path) -> anyhow::Result<Export> {
         .with_context(|| format!("{} does not exist", name()))?;
     let sealed = Sealed::parse(&bytes).with_context(name)?;
     let passphrase = ask_secret("Passphrase:")?;
-    showing("Decrypting", || sealed.open(&passphrase)).with_context(name)
+    during("Decrypting", || sealed.open(&passphrase)).with_context(name)
 }
 
 fn new_passphrase() -> anyhow::Result<Secret> {

@@ -50,7 +50,7 @@ pub fn send(
     ask_riskd(Request::Begin(attempt.clone()))?;
     let password =
         ask_secret(&format!("Password for {user}:")).context("cannot ask for your password")?;
-    let reply = progress::showing("Checking", || ask_riskd(request(attempt, password)))?;
+    let reply = progress::during("Checking", || ask_riskd(request(attempt, password)))?;
     match reply.verdict {
         Verdict::Allow => reply
             .messages

@@ -1,7 +1,7 @@
 //! A folder of `PERSON/RECORDING.csv`.
 
-use super::progress;
 use super::recording::Recording;
+use crate::progress;
 use anyhow::{Context, ensure};
 use signals::motion::Population;
 use std::fs;

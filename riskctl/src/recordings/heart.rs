@@ -1,6 +1,7 @@
 //! The `heart` signal on files.
 
-use super::{dataset, progress};
+use super::dataset;
+use crate::progress;
 use crate::terminal::warn;
 use anyhow::{Context, ensure};
 use signals::heart::{Beats, Population, Template, Trace};

@@ -12,7 +12,6 @@ mod motion;
 mod password;
 mod playback;
 mod plot;
-mod progress;
 mod recording;
 mod replay;
 mod rows;
@@ -20,7 +19,7 @@ mod score;
 pub mod stored;
 mod typing;
 
-use progress::during;
+use crate::progress::during;
 use signals::Profile;
 use signals::recording::{Reader, holds_entries, holds_heart, holds_keys};
 use std::fs::File;

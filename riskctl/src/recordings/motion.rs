@@ -1,7 +1,8 @@
 //! The motion signal on files.
 
+use super::during;
 use super::recording::Recording;
-use super::{during, progress};
+use crate::progress;
 use crate::terminal::{say, warn};
 use anyhow::ensure;
 use signals::motion::{Judge, Population, Template};

@@ -1,6 +1,7 @@
 //! The `rows` signal on files.
 
-use super::{during, progress};
+use super::during;
+use crate::progress;
 use crate::terminal::say;
 use anyhow::{Context, ensure};
 use detectors::metrics::quantile;

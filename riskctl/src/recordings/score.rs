@@ -2,7 +2,8 @@
 
 use super::rows::Sampling;
 use super::stored::Models;
-use super::{Signal, heart, motion, password, progress, rows, typing};
+use super::{Signal, heart, motion, password, rows, typing};
+use crate::progress;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};

@@ -1,6 +1,7 @@
 //! The `typing` signal on files.
 
-use super::{keys, progress};
+use super::keys;
+use crate::progress;
 use crate::terminal::{say, warn};
 use anyhow::{Context, ensure};
 use signals::keys::Key;

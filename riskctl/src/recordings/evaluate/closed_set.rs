@@ -1,7 +1,8 @@
 //! The keystroke paper's experiment: which of the known people typed an entry, in ten folds.
 
 use super::report::{Figure, Grid, Line, Report, Unit};
-use crate::recordings::{keys, progress};
+use crate::progress;
+use crate::recordings::keys;
 use anyhow::{Context, ensure};
 use detectors::classify::{Classifier, Method};
 use detectors::metrics::{self, Trials};

@@ -3,8 +3,9 @@
 //! No data set has both of the same people, so each person of the one gets a person of the other.
 
 use super::report::{Figure, Report, Unit};
+use crate::progress;
 use crate::recordings::dataset::{self, Person};
-use crate::recordings::{keys, progress};
+use crate::recordings::keys;
 use anyhow::ensure;
 use detectors::metrics::{self, Draw, Trial, Trials};
 use policy::{Config, Replay};

@@ -1,7 +1,8 @@
 //! The `typing` signal: error rates by window, and challenges under the shipped policy.
 
 use super::report::{Figure, Report, Unit};
-use crate::recordings::{keys, progress};
+use crate::progress;
+use crate::recordings::keys;
 use detectors::metrics::{self, Draw, Trial, Trials};
 use policy::{Config, Replay};
 use signals::Profile;

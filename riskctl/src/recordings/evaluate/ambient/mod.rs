@@ -6,7 +6,7 @@ mod sets;
 mod traces;
 
 use super::report::{Figure, Grid, Line, Report, Unit};
-use crate::recordings::progress;
+use crate::progress;
 use detectors::metrics::{self, Estimate, Trial, Trials};
 use methods::Method;
 use pairs::Condition;

@@ -1,8 +1,8 @@
 //! The judge that runs live, on each person's runs played back to back.
 
 use super::Run;
+use crate::progress;
 use crate::recordings::evaluate::report::{Figure, Unit};
-use crate::recordings::progress;
 use detectors::metrics::{Draw, Trial, Trials, estimate};
 use signals::companion::Pair;
 use signals::{MOTION_RATE_HZ, Reading, simulated};

@@ -2,8 +2,8 @@
 
 use super::Run;
 use super::baseline::Magnitudes;
+use crate::progress;
 use crate::recordings::evaluate::report::{Figure, Grid, Line, Report, Unit};
-use crate::recordings::progress;
 use anyhow::Context;
 use detectors::metrics::{Draw, Trial, Trials, estimate};
 use signals::Reading;

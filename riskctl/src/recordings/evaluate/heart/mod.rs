@@ -6,8 +6,9 @@ mod replays;
 mod trials;
 
 use super::report::{Grid, Line, Report};
+use crate::progress;
 use crate::recordings::dataset::Person;
-use crate::recordings::{heart, progress};
+use crate::recordings::heart;
 use anyhow::ensure;
 use detectors::metrics::quantile;
 use signals::heart::{Beats, PROBE_S, Population, THRESHOLD, Template, Trace};

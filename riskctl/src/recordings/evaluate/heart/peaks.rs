@@ -1,8 +1,9 @@
 //! The R peaks that are found, against annotated beats.
 
 use super::trials::mean;
+use crate::progress;
 use crate::recordings::evaluate::report::{Report, Unit};
-use crate::recordings::{dataset, heart, progress};
+use crate::recordings::{dataset, heart};
 use anyhow::Context;
 use std::path::{Path, PathBuf};
 

@@ -2,9 +2,9 @@
 
 use super::through_sensor;
 use super::trials::mean;
+use crate::progress;
 use crate::recordings::dataset::Person;
 use crate::recordings::evaluate::report::{Figure, Unit};
-use crate::recordings::progress;
 use signals::heart::{Beats, PROBE_S, Template, Trace};
 
 /// How much later than a probe its replays start.

@@ -1,8 +1,8 @@
 //! Which population model judges whom.
 
+use crate::progress;
 use crate::recordings::dataset::{self, Person};
 use crate::recordings::evaluate::Options;
-use crate::recordings::progress;
 use anyhow::{Context, ensure};
 use signals::motion::Population;
 use std::sync::Arc;

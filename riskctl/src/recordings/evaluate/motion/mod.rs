@@ -5,8 +5,8 @@ pub mod folds;
 mod trials;
 
 use super::report::Report;
+use crate::progress;
 use crate::recordings::dataset::Person;
-use crate::recordings::progress;
 use crate::recordings::recording::Recording;
 
 use signals::motion::Window;

@@ -2,8 +2,8 @@
 
 use super::baseline::Manhattan;
 use super::protocols::{Part, Protocol, Subject};
+use crate::progress;
 use crate::recordings::evaluate::report::{Figure, Grid, Line, Unit};
-use crate::recordings::progress;
 use detectors::metrics::{self, Draw, Rates, Trial, Trials};
 use signals::password::Rhythm;
 

@@ -4,8 +4,9 @@ mod outcome;
 mod protocols;
 
 use super::report::{Grid, Report};
+use crate::progress;
+use crate::recordings::dataset;
 use crate::recordings::rows::Sampling;
-use crate::recordings::{dataset, progress};
 use anyhow::Context;
 use detectors::novelty::Kind;
 use outcome::Outcome;
