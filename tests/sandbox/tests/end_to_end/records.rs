@@ -70,18 +70,21 @@ fn records_name_the_device_and_count_on_across_restarts_and_forget() -> Result<(
 fn watch_and_the_summary_show_what_report_mode_would_have_done() -> Result<()> {
     let mut sandbox = Sandbox::new("mode = 'report'")?;
     enrol(&sandbox)?;
-    sandbox.play(OFFICER, motion::walk(motion::THIEF, 0, 21))?;
-    audit_until(&sandbox, "motion")?;
-
+    sandbox.play(OFFICER, motion::walk(OWNER, 1, 10))?;
     let live: Value = serde_json::from_str(&sandbox.riskctl(&["watch", "--once", "--json"])?)?;
     let signal = &live["status"]["users"][0]["watch"]["signals"][0];
-    assert!(signal["evidence"].as_f64().is_none_or(|it| it < 0.0));
+    assert!(signal["evidence"].as_f64() > Some(0.0), "{signal}");
     assert!(live["readings"]["accel_g"][2].is_number());
+
+    sandbox.play(OFFICER, motion::walk(motion::THIEF, 0, 21))?;
+    audit_until(&sandbox, "motion")?;
     let view = sandbox.riskctl(&["watch"])?;
     let words = ["officer1: low, report only", "at 0.60", "would-challenge"];
     assert_mentions(&view, &words);
     assert!(!sandbox.riskctl(&["status", "--json"])?.contains("accel"));
 
+    // Use is counted every 2 s, and recorded when riskd stops.
+    std::thread::sleep(std::time::Duration::from_secs(5));
     sandbox.stop_riskd()?;
     let summary = sandbox.riskctl(&["log", "--summary", "--json", "--user", OFFICER])?;
     let row: Value = serde_json::from_str(summary.lines().next().unwrap())?;
