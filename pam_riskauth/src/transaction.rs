@@ -6,7 +6,7 @@ use pamsm::{LogLvl, Pam, PamError, PamLibExt};
 
 use protocol::socket::{self, Attempt, Request, Verdict};
 use std::ffi::CStr;
-use std::io;
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::Duration;
 
@@ -76,8 +76,8 @@ impl<'a> Transaction<'a> {
             .arguments
             .iter()
             .find_map(|a| a.strip_prefix("socket="));
-
-        let reply = protocol::ask(Path::new(path.unwrap_or(socket::PATH)), request, patience)
+        let path = Path::new(path.unwrap_or(socket::PATH));
+        let reply = protocol::ask_with_progress(path, request, patience, || self.show_progress())
             .map_err(|error| self.give_up(&error))?;
         let style = match (reply.verdict, request) {
             (Verdict::Allow | Verdict::AllowThenChange, _) | (_, Request::OpenSession(_)) => {
@@ -107,6 +107,13 @@ impl<'a> Transaction<'a> {
 
     pub fn noted(&self, note: Note) -> bool {
         self.pam.retrieve_bytes(note.key()) == Ok(vec![1])
+    }
+
+    /// A greeter shows its own, sshd would show it afterwards, and su would write it into a pipe.
+    fn show_progress(&self) {
+        if io::stdout().is_terminal() {
+            ffi::show(self.pam, Style::Info, "Checking...");
+        }
     }
 
     fn give_up(&self, error: &io::Error) -> PamError {

@@ -12,19 +12,41 @@ use std::time::{Duration, Instant};
 
 /// The longest wait for room in riskd's backlog.
 const CONNECT_PATIENCE: Duration = Duration::from_secs(2);
+/// A person does not notice a shorter wait.
+const NOTICEABLE: Duration = Duration::from_millis(80);
 
 /// Sends riskd one request, and waits at most `patience` for the reply. It starts no thread and
 /// raises no signal.
 pub fn ask(path: &Path, request: &Request, patience: Duration) -> io::Result<Reply> {
+    ask_with_progress(path, request, patience, || ())
+}
+
+/// The same, and calls `show` once if the wait is long enough to notice.
+pub fn ask_with_progress(
+    path: &Path,
+    request: &Request,
+    patience: Duration,
+    show: impl FnOnce(),
+) -> io::Result<Reply> {
+    let mut client = deliver(path, request)?;
+    let (sent, mut decoder) = (Instant::now(), Decoder::default());
+    match client.receive(&mut decoder, sent + patience.min(NOTICEABLE)) {
+        Err(error) if error.kind() == io::ErrorKind::TimedOut => show(),
+        outcome => return outcome,
+    }
+    client.receive(&mut decoder, sent + patience)
+}
+
+fn deliver(path: &Path, request: &Request) -> io::Result<Client> {
     loop {
         let connected = Instant::now();
-        let mut client = Client::connect(path)?;
+        let client = Client::connect(path)?;
         match client.send(request) {
             // We were stopped until riskd tired of us. That must not pass for riskd being away.
             Err(error)
                 if error.kind() == io::ErrorKind::BrokenPipe
                     && connected.elapsed() > CONNECT_PATIENCE => {}
-            sent => return sent.and_then(|()| client.receive(Instant::now() + patience)),
+            sent => return sent.map(|()| client),
         }
     }
 }
@@ -58,8 +80,7 @@ impl Client {
         Ok(())
     }
 
-    fn receive(&mut self, deadline: Instant) -> io::Result<Reply> {
-        let mut decoder = Decoder::default();
+    fn receive(&mut self, decoder: &mut Decoder, deadline: Instant) -> io::Result<Reply> {
         loop {
             // Read even past the deadline: a user who stops and resumes their own sudo
             // must not be able to make a waiting refusal look like a hung riskd.

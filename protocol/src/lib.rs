@@ -14,7 +14,7 @@ mod secret;
 pub mod socket;
 pub mod status;
 
-pub use client::ask;
+pub use client::{ask, ask_with_progress};
 pub use level::{Level, Mode, Reason, Signal};
 pub use secret::Secret;
 

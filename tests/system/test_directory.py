@@ -142,3 +142,19 @@ END""")
     assert not device.attempt("id stranger").ok
     for user in ("root", "officer"):
         assert device.login(user).run("id -un").output == f"{user}\n"
+
+
+def test_a_wait_for_the_directory_shows_on_a_terminal_and_not_in_a_pipe(device: Device) -> None:
+    clerk = device.login("clerk")
+    device.login("officer")
+    hashed = "grep argon2id /var/lib/riskauth/directory/20001.user"
+    until(lambda: device.attempt(hashed).ok, "the password to be hashed")
+    slapd = Slapd(device)
+    slapd.freeze()
+    assert "Checking..." in device.login("officer").greeting
+
+    slapd.thaw()
+    until(lambda: device.status()["directory"]["online"], "the directory to be back")
+    slapd.freeze()
+    assert clerk.run("su officer -c 'id -un' >/tmp/whom", password("officer")).ok
+    assert "Checking" not in device.run("cat /tmp/whom")
