@@ -10,13 +10,16 @@ pub mod profiles;
 pub mod recordings;
 pub mod serial;
 pub mod socket;
+pub mod starttls;
 pub mod varlink;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use policy::{Config, Watch};
 use signals::Profile;
 use signals::motion::Population;
 use std::path::Path;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
 
 /// Inputs to start from.
 pub type Seeds = Result<Vec<Vec<u8>>>;
@@ -39,6 +42,14 @@ pub fn sow(seeds: fn() -> Seeds) {
 /// An input whose first byte says what the rest is.
 fn tagged(tag: u8, rest: impl AsRef<[u8]>) -> Vec<u8> {
     [&[tag], rest.as_ref()].concat()
+}
+
+/// The outcome of reading from memory, which needs no runtime.
+fn at_once<T>(future: impl Future<Output = T>) -> Result<T> {
+    match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(outcome) => Ok(outcome),
+        Poll::Pending => bail!("it waits"),
+    }
 }
 
 fn watch(profile: Profile, config: &Config) -> Watch {
@@ -75,6 +86,7 @@ mod tests {
         socket,
         varlink,
         ppolicy,
+        starttls,
         configuration,
         recordings,
         profiles,

@@ -1,20 +1,17 @@
 //! Calls on the user database's socket.
 
-use crate::Seeds;
+use crate::{Seeds, at_once};
 use anyhow::{Result, anyhow, bail};
 use riskd::VarlinkCall;
 use serde_json::json;
-use std::pin::pin;
-use std::task::{Context, Poll, Waker};
 
 /// Reads a connection's calls, and finds the method of each.
 pub fn run(mut input: &[u8]) -> Result<()> {
     while !input.is_empty() {
         let before = input.len();
-        let call =
-            pin!(VarlinkCall::read(&mut input)).poll(&mut Context::from_waker(Waker::noop()));
+        let call = at_once(VarlinkCall::read(&mut input))?;
         assert!(before - input.len() <= VarlinkCall::MAX_LEN);
-        let Poll::Ready(Ok(Some(call))) = call else {
+        let Ok(Some(call)) = call else {
             bail!("no call");
         };
         call.method().map_err(|name| anyhow!(name))?;

@@ -12,6 +12,8 @@ const PASSWORD: &str = "password";
 const TYPING: &str = "typing";
 const HEART: &str = "heart";
 const ROWS: &str = "rows";
+/// Of the other sections. Release 0.1.0 wrote none.
+const CHECKSUM: &str = "checksum";
 
 /// Each signal has a section under its name, so that adding one needs no new version.
 type Sections<'a> = BTreeMap<&'a str, &'a [u8]>;
@@ -43,7 +45,7 @@ pub enum ProfileError {
     /// Another release wrote it.
     #[error("the profile has format {0}, and this riskauth reads format {VERSION}")]
     Version(u8),
-    /// It is cut short or holds impossible values.
+    /// It is cut short, fails its checksum or holds impossible values.
     #[error("the profile is damaged")]
     Damaged,
 }
@@ -61,10 +63,12 @@ impl Profile {
             (TYPING, pack(&self.typing)),
             (HEART, pack(&self.heart)),
         ];
-        let sections: Sections = sections
+        let mut sections: Sections = sections
             .iter()
             .map(|(name, bytes)| (*name, bytes.as_slice()))
             .collect();
+        let checksum = checksum(&sections);
+        sections.insert(CHECKSUM, &checksum);
         // Writing a map of bytes to memory cannot fail.
         let body = postcard::to_stdvec(&sections).unwrap_or_default();
         [MAGIC, &[VERSION], &body].concat()
@@ -80,9 +84,13 @@ impl Profile {
             Some([version, ..]) => return Err(ProfileError::Version(*version)),
             _ => return Err(ProfileError::NotAProfile),
         };
-        let Ok((sections, [])) = postcard::take_from_bytes::<Sections>(body) else {
+        let Ok((mut sections, [])) = postcard::take_from_bytes::<Sections>(body) else {
             return Err(ProfileError::Damaged);
         };
+        let stored = sections.remove(CHECKSUM);
+        if stored.is_some_and(|stored| stored != checksum(&sections)) {
+            return Err(ProfileError::Damaged);
+        }
         let section = |name| sections.get(name).copied().unwrap_or_default();
         let motion = motion::Template::from_bytes(section(MOTION)).ok_or(ProfileError::Damaged)?;
         Ok(Self {
@@ -93,6 +101,16 @@ impl Profile {
             heart: unpack(section(HEART))?,
         })
     }
+}
+
+/// One flipped bit can leave possible values, which would then judge the owner.
+fn checksum(sections: &Sections) -> [u8; 4] {
+    let mut hasher = crc32fast::Hasher::new();
+    for (name, bytes) in sections {
+        hasher.update(name.as_bytes());
+        hasher.update(bytes);
+    }
+    hasher.finalize().to_le_bytes()
 }
 
 /// A blank template takes no room.

@@ -240,6 +240,19 @@ fn years_of_one_activity_neither_grow_a_profile_nor_crowd_out_a_rare_one() {
     assert!(judged_by(&judge, walk(2, 1)) < 0.0);
 }
 
+/// As release 0.1.0 stored it: the count of sections, and then each but the first.
+fn without_checksum(stored: &[u8]) -> Vec<u8> {
+    let (header, rest) = stored.split_at(b"riskauth profile\n\x01".len());
+    let sections = rest[1..].strip_prefix(b"\x08checksum\x04").unwrap();
+    [header, &[rest[0] - 1], &sections[4..]].concat()
+}
+
+#[test]
+fn a_profile_without_a_checksum_opens_whole() {
+    let old = Profile::from_bytes(&without_checksum(&stored())).unwrap();
+    assert_eq!(old.motion, OWNER.template());
+}
+
 #[test]
 fn sections_may_be_unknown_or_absent() {
     let only_future = b"riskauth profile\n\x01\x01\x06future\x02ab";
@@ -270,12 +283,23 @@ proptest! {
     }
 
     #[test]
-    fn a_damaged_profile_is_refused_or_still_usable(at in 0..600usize, byte in any::<u8>()) {
-        let mut bytes = stored();
+    fn no_flipped_bit_changes_what_is_read(at in any::<prop::sample::Index>(), early in 0..60usize, bit in 0..8u8) {
+        let good = stored();
+        for at in [early, at.index(good.len())] {
+            let mut bytes = good.clone();
+            bytes[at] ^= 1u8 << bit;
+            let read = Profile::from_bytes(&bytes);
+            prop_assert!(read.is_err() || read == Profile::from_bytes(&good));
+        }
+    }
+
+    #[test]
+    fn without_a_checksum_damage_is_refused_or_still_usable(at in 0..600usize, byte in any::<u8>()) {
+        let mut bytes = without_checksum(&stored());
         bytes[at] = byte;
         if let Ok(profile) = Profile::from_bytes(&bytes) {
             let judge = Judge::new(profile.motion, Population::shipped());
-prop_assert!(judge.evidence(&seconds(3, walk(1, 1))[0]).is_finite());
+            prop_assert!(judge.evidence(&seconds(3, walk(1, 1))[0]).is_finite());
         }
     }
 

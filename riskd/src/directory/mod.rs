@@ -16,6 +16,7 @@ pub use bind::{Bind, Change, Notice};
 pub use fault::{Fault, Lack};
 pub use groups::Group;
 pub use link::{Directory, Health};
+pub use start_tls::start_tls;
 pub use survey::Survey;
 pub use users::{Incomplete, User};
 pub use validity::{Bar, Validity};
