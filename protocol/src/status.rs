@@ -66,6 +66,9 @@ pub enum SensorState {
     Lost,
 }
 
+/// The name under which all keyboards are one sensor.
+pub const KEYBOARD: &str = "keyboard";
+
 /// One user's standing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UserStatus {

@@ -36,6 +36,7 @@ pub async fn run(command: Command, paths: &Paths) -> anyhow::Result<()> {
 fn record(seconds: f64, paths: &Paths) -> anyhow::Result<Trace> {
     let sensor = settings::installed(paths)?.heart;
     say!("Hold both electrodes, and keep still for {seconds} seconds.")?;
+    progress::show("Waiting for the sensor");
     let (mut lines, per_frame) = (0_u32, sensor.rate_hz / 10);
     let trace = electrodes::record(&sensor, seconds, |take| {
         if lines.is_multiple_of(per_frame) {

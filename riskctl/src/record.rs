@@ -1,9 +1,10 @@
 //! `riskctl record`: the Sense HAT's readings, as a recording.
 
 use crate::daemon::{self, NotRunning};
+use crate::progress;
 use crate::terminal::say;
 use anyhow::{Context, ensure};
-use protocol::status::{SensorState, SensorStatus};
+use protocol::status::{KEYBOARD, SensorState, SensorStatus};
 use riskd::sensors::{self, Event, Sensors};
 use riskd::{Paths, settings};
 use signals::recording::Writer;
@@ -53,7 +54,7 @@ async fn keep_clear_of_riskd() -> anyhow::Result<()> {
         status => status?.sensors,
     };
     // A keyboard is read all the time, and is no part of the Sense HAT.
-    let hat = sensors.iter().filter(|sensor| sensor.name != "keyboard");
+    let hat = sensors.iter().filter(|sensor| sensor.name != KEYBOARD);
     let any = |state| hat.clone().any(|sensor| sensor.state == state);
     ensure!(
         !any(SensorState::Working),
@@ -74,8 +75,11 @@ async fn write(
 ) -> anyhow::Result<usize> {
     let mut end = std::pin::pin!(tokio::time::timeout(limit, tokio::signal::ctrl_c()));
     let (mut rows, mut air) = (0, None);
-    while let Some(event) = tokio::select! { event = events.recv() => event, _ = &mut end => None }
-    {
+    loop {
+        progress::show(&format!("{rows} readings. Ctrl-C stops"));
+        let event = tokio::select! { event = events.recv() => event, _ = &mut end => None };
+        progress::show("");
+        let Some(event) = event else { break };
         match event {
             Event::Readings(readings) => {
                 for row in readings.into_iter().filter_map(|new| merge(new, &mut air)) {

@@ -65,6 +65,12 @@ pub fn ask(question: &str) -> anyhow::Result<String> {
     Ok(read_answer(question)?.trim().into())
 }
 
+/// Asks a question to which anything but yes means no.
+pub fn agrees(question: &str) -> anyhow::Result<bool> {
+    let answer = ask(&format!("{question} [y/N]"))?;
+    Ok(matches!(answer.to_lowercase().as_str(), "y" | "yes"))
+}
+
 /// Asks without echo, or takes the next line where the answers come from a pipe.
 pub fn ask_secret(question: &str) -> anyhow::Result<Secret> {
     if io::stdin().is_terminal() {

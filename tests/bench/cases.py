@@ -1,7 +1,7 @@
 """What the `interfaces` benchmark times. A new command, hook or method takes a line here.
 
-Left out are those that last as long as a person likes: `record`, `heartbeat enroll` and `test`,
-and `companion serve` and `pair`. `riskctl import` stands for `ImportProfile`.
+Left out are `record`, which needs a real Sense HAT, and the service `companion serve`.
+`riskctl import` stands for `ImportProfile`.
 """
 
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ class Case:
     before: str = ":"
     # Whether it prints its own seconds, in place of being timed with its start.
     times_itself: bool = False
+    needs_electrodes: bool = False
 
 
 def riskctl(name: str, arguments: str = "", before: str = ":") -> Case:
@@ -52,6 +53,10 @@ RESET_PASSWORD = (
 NEXT_STRANGER = "stranger=user$((1000 + KNOWN_USERS + repetition))"
 # riskd takes at most 120 s.
 READ_TRACE = "trace=($(tail -n +2 heart.csv | head -n 43200 | cut -d, -f2))"
+AWAIT_HANDHELD = (
+    "mkdir -p companion; : >paired; echo y | riskctl companion pair --root companion >>paired &"
+    " until grep -q Now paired; do sleep 0.01; done"
+)
 DIRECTORY = "--yes --uri ldaps://ldap.test --base dc=test --ca-file /etc/ldap/ca.pem"
 FACTORS = "--context 0.2 --sensitivity 0.4 --severity 0.6 --history 0.8"
 SIGNALS = ["motion", "typing", "password", "heart", "rows"]
@@ -102,6 +107,9 @@ CASES = [
     riskctl("forget", "partner", UNLOCK),
     riskctl("reload"),
     riskctl("setup", DIRECTORY),
+    Case("`riskctl heartbeat test`", "riskctl heartbeat test", needs_electrodes=True),
+    Case("`riskctl heartbeat enroll`", "riskctl heartbeat enroll officer", needs_electrodes=True),
+    Case("`riskctl companion pair`", "echo y | riskctl companion pair 127.0.0.1", AWAIT_HANDHELD),
     riskctl("companion unpair", "|| [ $? = 1 ]"),
     riskctl("companion compare", "motion.csv enrolled-motion.csv"),
     *(

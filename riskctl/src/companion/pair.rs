@@ -2,12 +2,14 @@
 
 use super::{Port, listen};
 use crate::daemon::{self, NotRunning};
-use crate::terminal::{ask, say};
+use crate::progress::during;
+use crate::terminal::{agrees, say};
 use anyhow::{Context, ensure};
 use riskd::Paths;
 use riskd::companion::{Channel, Pairing, Pairings, pairing};
 
 const NEEDS_ROOT: &str = "pairings are root's: run it with sudo";
+const WAITING: &str = "Waiting for the other device";
 
 pub fn with_handheld(port: Port, paths: &Paths) -> anyhow::Result<()> {
     ensure!(paths.are_ours(), NEEDS_ROOT);
@@ -17,12 +19,12 @@ pub fn with_handheld(port: Port, paths: &Paths) -> anyhow::Result<()> {
         "Now run `sudo riskctl companion pair ADDRESS` on the handheld, with this device's address."
     )?;
     // One try only, so that nobody can keep guessing at the code.
-    let (stream, from) = listener.accept()?;
+    let (stream, from) = during(WAITING, || listener.accept())?;
     drop(listener);
     let address = from.ip().to_canonical().to_string();
-    let (mut channel, _) =
-        Channel::accept(stream, [None]).with_context(|| format!("cannot pair with {address}"))?;
-    let key = pairing::answer(&mut channel, confirm)?;
+    let (mut channel, _) = during(WAITING, || Channel::accept(stream, [None]))
+        .with_context(|| format!("cannot pair with {address}"))?;
+    let key = during(WAITING, || pairing::answer(&mut channel, confirm))?;
     handhelds.all.push(Pairing {
         address: address.clone(),
         user: None,
@@ -45,11 +47,11 @@ pub async fn with_companion(
         Some(name) => Some(daemon::situation(&name).await?.user),
         None => None,
     };
-    let channel = Channel::connect((host, port.pairing()), None);
+    let channel = during(WAITING, || Channel::connect((host, port.pairing()), None));
     let mut channel = channel.with_context(|| {
         format!("cannot reach {host}: run `sudo riskctl companion pair` there first")
     })?;
-    let key = pairing::offer(&mut channel, confirm)?;
+    let key = during(WAITING, || pairing::offer(&mut channel, confirm))?;
     let address = if host.contains(':') {
         format!("[{host}]:{}", port.serving)
     } else {
@@ -92,10 +94,8 @@ pub async fn erase(which: Option<&str>, paths: &Paths) -> anyhow::Result<()> {
 }
 
 fn confirm(code: &str) -> anyhow::Result<bool> {
-    let answer = ask(&format!(
-        "The code is {code}. Does the other device show the same? [y/N]"
-    ))?;
-    Ok(matches!(answer.to_lowercase().as_str(), "y" | "yes"))
+    let question = format!("The code is {code}. Does the other device show the same?");
+    during("", || agrees(&question))
 }
 
 async fn tell_riskd() -> anyhow::Result<()> {

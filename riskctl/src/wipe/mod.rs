@@ -3,7 +3,8 @@
 mod running;
 mod traces;
 
-use crate::terminal::{ask, say};
+use crate::progress::during;
+use crate::terminal::{agrees, say};
 use anyhow::{Context, ensure};
 use riskd::Paths;
 use running::System;
@@ -14,11 +15,8 @@ pub async fn run(yes: bool, paths: &Paths) -> anyhow::Result<()> {
     let find = || traces::find(paths, system.owns_run());
     // Whatever would stop it shows before the question, and before riskd is stopped.
     find().context("nothing was erased")?;
-    if !yes {
-        let answer = ask("Erase every profile, cached password, pairing and audit record? [y/N]")?;
-        let is_agreed = matches!(answer.to_lowercase().as_str(), "y" | "yes");
-        ensure!(is_agreed, "nothing was erased");
-    }
+    let question = "Erase every profile, cached password, pairing and audit record?";
+    ensure!(yes || agrees(question)?, "nothing was erased");
     let _claim = system.quieten().await.context("nothing was erased")?;
 
     let traces = find()?;
@@ -26,7 +24,7 @@ pub async fn run(yes: bool, paths: &Paths) -> anyhow::Result<()> {
         trace.erase()?;
         say!("Erased {}.", trace.name)?;
     }
-    nix::unistd::sync();
+    during("Writing to the disk", nix::unistd::sync);
     if traces.is_empty() {
         say!("Nothing to erase.")?;
     }

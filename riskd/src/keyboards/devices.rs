@@ -10,7 +10,7 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::inotify::{AddWatchFlags, InitFlags, Inotify};
 use parking_lot::Mutex;
 use protocol::lock::keyboard_model;
-use protocol::status::{SensorState, SensorStatus};
+use protocol::status::{KEYBOARD, SensorState, SensorStatus};
 use signals::keys::Key;
 use std::collections::BTreeMap;
 use std::io::{self, PipeReader};
@@ -96,7 +96,7 @@ impl Devices {
     fn status(&self) -> SensorStatus {
         let names: Vec<_> = self.open.values().filter_map(RawDevice::name).collect();
         SensorStatus {
-            name: "keyboard".into(),
+            name: KEYBOARD.into(),
             state: if self.open.is_empty() {
                 SensorState::Absent
             } else {

@@ -1,7 +1,7 @@
 //! Which signals have nothing to feed them.
 
 use protocol::Signal;
-use protocol::status::{SensorState, SensorStatus, SignalState, WatchStatus};
+use protocol::status::{KEYBOARD, SensorState, SensorStatus, SignalState, WatchStatus};
 use std::collections::BTreeMap;
 
 /// Marks them, with the cause. `has_key` is whether the password's rhythm could be opened.
@@ -20,7 +20,7 @@ pub fn mark(watch: &mut WatchStatus, sensors: &BTreeMap<String, SensorStatus>, h
                 !has_key,
                 "it waits for the password to be typed on the device",
             ),
-            Signal::Typing => (lacks(&["keyboard"]), "there is no keyboard"),
+            Signal::Typing => (lacks(&[KEYBOARD]), "there is no keyboard"),
             Signal::Companion if lacks(&["companion"]) => (true, "the companion does not answer"),
             Signal::Companion => (lacks(&["motion", "recording"]), "no motion sensor works"),
             Signal::Rows => (

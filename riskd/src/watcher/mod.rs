@@ -10,7 +10,7 @@ use crate::disk::Disk;
 use crate::{LOGIN_TAKES, Paths, clock, keyboards, sensors};
 use parking_lot::Mutex;
 use policy::{Decision, Event, Finding, Heard, Moment, Watch, WatchSettings};
-use protocol::status::{SensorState, SensorStatus, WatchStatus};
+use protocol::status::{KEYBOARD, SensorState, SensorStatus, WatchStatus};
 use protocol::{Level, Reason, Secret, Signal, Uid};
 use signals::motion::Population;
 use signals::password::Entry;
@@ -201,7 +201,7 @@ impl Worker {
                 self.judge(|watch| keys.into_iter().filter_map(|key| watch.key(key)).collect())
             }
             Command::Typed(keyboards::Event::Changed(status)) => self.note(status, false),
-            Command::NoKeyboards => drop(self.snapshot.lock().sensors.remove("keyboard")),
+            Command::NoKeyboards => drop(self.snapshot.lock().sensors.remove(KEYBOARD)),
             Command::Decided(uid, decision) => self.decided(uid, decision),
             Command::Forget(uid) => {
                 self.awaited.retain(|who| *who != uid);
@@ -385,7 +385,7 @@ impl Worker {
         self.snapshot
             .lock()
             .sensors
-            .retain(|name, _| name == "keyboard" || name == link::SENSOR);
+            .retain(|name, _| name == KEYBOARD || name == link::SENSOR);
         let commands = self.commands.clone();
         let sink = move |event| {
             let (done, waiting) = mpsc::channel();

@@ -4,9 +4,11 @@ import base64
 import shlex
 import sys
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from statistics import median
 
+from bed.electrodes import PORT, hearts, plugged_in
 from bench import inputs
 from bench.cases import CASES, Case
 from bench.clients import RISKAUTH
@@ -17,7 +19,8 @@ PATIENCE_S = 0.1
 # A case is repeated this often, or until that time has passed.
 REPETITIONS = 11
 BUDGET_S = 0.5
-RULES = """access.duty = ["00:00-24:00"]
+SETTINGS = f"""heart.port = "{PORT}"
+access.duty = ["00:00-24:00"]
 access.resources.sudo.emergency = true"""
 
 
@@ -35,7 +38,7 @@ def measure(rig: Rig) -> Iterator[Row]:
         own.write("/root/hook.c", (HERE / "hook.c").read_bytes())
         own.run("gcc -O2 -Wall -Wextra -Werror -o /usr/bin/hook /root/hook.c -lpam")
         own.make_system_client(RISKAUTH)
-        own.configure(RULES)
+        own.configure(SETTINGS)
         small, tenfold = (list(_time_all(own, size)) for size in (inputs.SMALL, inputs.TENFOLD))
     print(f"Small: {inputs.SMALL}\nTenfold: {inputs.TENFOLD}", file=sys.stderr)
     for case, *timings in zip(CASES, small, tenfold, strict=True):
@@ -50,8 +53,10 @@ def measure(rig: Rig) -> Iterator[Row]:
 def _time_all(rig: Rig, size: inputs.Size) -> Iterator[Timing]:
     folder = f"/root/inputs-{size.known_users}"
     inputs.lay_out(rig, size, folder)
+    (heart,) = hearts(rig.simulate, "OWNER", 1, 1)
     for case in CASES:
-        timing = _time(rig, f"set -e; cd {folder}\n{size.variables()}", case)
+        with plugged_in(rig, heart) if case.needs_electrodes else nullcontext():
+            timing = _time(rig, f"set -e; cd {folder}\n{size.variables()}", case)
         print(f"  {case.name}: {duration(timing.seconds)}", file=sys.stderr)
         yield timing
 
