@@ -36,6 +36,8 @@ def is_marked_locked(device: Device) -> bool:
 def test_what_is_decided_in_an_outage_reaches_logind(device: Device, stop: str, start: str) -> None:
     pid = device.run("pidof riskd")
     device.run(LOG_IN)
+    # logind announces a session before it is complete, and without the bus would drop it.
+    until(lambda: device.attempt("pgrep --euid clerk --parent $(pidof login)").ok, "a shell")
     until(lambda: "recording is working" in device.run("riskctl status"), "clerk to be watched")
 
     device.run(stop)
