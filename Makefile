@@ -4,7 +4,10 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 ARCH ?= $(shell dpkg --print-architecture)
 SUITE ?= trixie
 SECONDS := 600
-DEB := dist/riskauth_$(VERSION)_$(ARCH).deb
+# With BUILD=dev, the package holds what `make test` built.
+BUILD ?= release
+DEB_VERSION := $(VERSION)$(if $(filter dev,$(BUILD)),~dev)
+DEB := dist/riskauth_$(DEB_VERSION)_$(ARCH).deb
 VENV := target/venv
 TOOLS := $(CURDIR)/target/tools
 PEERS_VENV := target/peers
@@ -18,14 +21,17 @@ SYSTEM_BENCHES := $(filter-out $(LIBRARY_BENCHES),$(ONLY))
 SCRIPTS = $(shell git grep --untracked -lE '^.!.*[/ ](ba)?sh$$' -- ':!*.md')
 
 .PHONY: demo test lint test-system test-desktop test-arm test-endurance fuzz bench deb lintian tools
-.PHONY: bench-system $(LIBRARY_BENCHES:%=bench-%) agreement forest references measure
+.PHONY: dev deb-dev deb-release bench-system $(LIBRARY_BENCHES:%=bench-%) agreement forest references measure
 
 demo: tools
 	cargo build -p riskd -p riskctl -p pam_riskauth
 	cargo run -p sandbox --bin demo -- $(if $(OWNER),--owner "$(OWNER)") $(if $(THIEF),--thief "$(THIEF)")
 
-test: tools
-	cargo build --workspace
+# With the tests, whose dependencies add features, so that nothing is compiled twice.
+dev:
+	cargo build --workspace --all-targets
+
+test: dev tools
 	LD_LIBRARY_PATH=$(TOOLS)/keyboard XKB_CONFIG_ROOT=$(TOOLS)/usr/share/X11/xkb \
 		XLOCALEDIR=$(TOOLS)/usr/share/X11/locale RISKLOCK_FONTS=$(TOOLS)/usr/share/fonts/truetype/dejavu \
 		cargo test --workspace -- --test-threads=4
@@ -37,19 +43,16 @@ lint: $(VENV)/installed
 	$(VENV)/bin/shellcheck $(SCRIPTS)
 	cd tests && ../$(VENV)/bin/ruff format --check && ../$(VENV)/bin/ruff check && ../$(VENV)/bin/mypy
 
-test-system: deb $(VENV)/installed
-	cargo build --workspace
+test-system: dev deb $(VENV)/installed
 	$(VENV)/bin/pytest tests/system --suite=$(SUITE) --deb=$(DEB) \
 		--simulate=target/debug/simulate $(if $(ONLY),-k "$(ONLY)")
 
-test-desktop: deb $(VENV)/installed
-	cargo build --workspace --bins --examples
+test-desktop: dev deb $(VENV)/installed
 	$(VENV)/bin/pytest tests/desktop --numprocesses=0 --deb=$(DEB) \
 		--simulate=target/debug/simulate --touches=target/debug/examples/touches \
 		--screenshots=target/screenshots $(if $(ONLY),-k "$(ONLY)")
 
-test-arm: deb $(VENV)/installed
-	cargo build --workspace
+test-arm: dev deb $(VENV)/installed
 	$(VENV)/bin/pytest tests/arm --numprocesses=0 --suite=$(SUITE) --deb=$(DEB) \
 		--simulate=target/debug/simulate $(if $(ONLY),-k "$(ONLY)")
 	$(if $(ONLY),,tests/arm/libraries $(ARCH))
@@ -102,8 +105,13 @@ references: $(PEERS_INSTALLED)
 measure:
 	cargo build --release -p detectors --example measure
 
-deb:
+deb: deb-$(BUILD)
+
+deb-release:
 	packaging/build-deb $(VERSION) $(ARCH)
+
+deb-dev: dev
+	packaging/assemble-deb $(DEB_VERSION) $(ARCH) target/debug
 
 lintian: deb
 	packaging/lintian $(DEB)
