@@ -6,7 +6,9 @@ from bed.device import SENSOR, Device, password, unlock
 from bed.wait import until
 
 # Unlike the bed's terminals, this one does not end with the bus.
-LOG_IN = "systemd-run --quiet socat EXEC:'login -f clerk',pty,setsid,ctty EXEC:'sleep infinity'"
+LOG_IN = (
+    "systemd-run --quiet socat EXEC:'login -f clerk',pty,setsid,ctty,stderr EXEC:'sleep infinity'"
+)
 # riskd looks for the pipe again when a writer closes it.
 UNPLUG = f"exec 3>{SENSOR}; rm {SENSOR}; echo >&3"
 BUS = "dbus.socket dbus.service"
@@ -59,11 +61,14 @@ def test_what_is_decided_in_an_outage_reaches_logind(device: Device, stop: str, 
 
 
 def test_time_asleep_counts_towards_a_hold_alone(device: Device) -> None:
+    # Both run outside the unit, to which bookworm shows the host's boot ID and not the container's.
+    device.run("systemctl stop riskd; systemd-run --quiet --unit=awake riskd")
+    device.await_riskd()
     device.login("clerk")
     device.hold("clerk")
     device.login("officer")
     # As after a day's suspend, the boot clock is ahead and the monotonic one is not.
-    device.run("systemctl stop riskd")
+    device.run("systemctl stop awake")
     device.run("unshare --time --boottime 86400 setsid --fork riskd >/dev/null 2>&1")
     device.await_riskd()
     assert device.standing("clerk")["reason"] == "wait-over"
