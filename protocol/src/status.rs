@@ -2,6 +2,7 @@
 
 use crate::{Level, Mode, Reason, Signal, Uid, display_as_serialized};
 use serde::{Deserialize, Serialize};
+use std::fmt;
 
 /// The whole device, as far as the caller may see it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +53,13 @@ pub struct SensorStatus {
     pub detail: String,
 }
 
+impl fmt::Display for SensorStatus {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let colon = if self.detail.is_empty() { "" } else { ": " };
+        write!(out, "{} is {}{colon}{}", self.name, self.state, self.detail)
+    }
+}
+
 /// Whether a sensor gives readings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -68,6 +76,8 @@ pub enum SensorState {
 
 /// The name under which all keyboards are one sensor.
 pub const KEYBOARD: &str = "keyboard";
+/// The name under which the link to the companion is a sensor.
+pub const COMPANION: &str = "companion";
 
 /// One user's standing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

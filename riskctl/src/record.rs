@@ -107,6 +107,6 @@ fn merge(reading: Reading, air: &mut Option<Surroundings>) -> Option<Reading> {
 fn report(sensor: &SensorStatus) -> anyhow::Result<()> {
     match sensor.state {
         SensorState::Asleep => Ok(()),
-        state => say!("{} is {state}: {}", sensor.name, sensor.detail),
+        _ => say!("{sensor}"),
     }
 }

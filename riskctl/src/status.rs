@@ -72,13 +72,7 @@ fn describe(status: &Status) -> anyhow::Result<()> {
         None => say!("Directory   none: local accounts only")?,
     }
     for sensor in &status.sensors {
-        let colon = if sensor.detail.is_empty() { "" } else { ": " };
-        say!(
-            "Sensor      {} is {}{colon}{}",
-            sensor.name,
-            sensor.state,
-            sensor.detail
-        )?;
+        say!("Sensor      {sensor}")?;
     }
     if status.users.is_empty() {
         say!("Users       nobody is logged in")?;

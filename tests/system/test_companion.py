@@ -138,6 +138,10 @@ def test_replayed_packets_get_nothing_and_pass_for_no_companion(pair: Pair) -> N
     impostor = "socat TCP-LISTEN:7420,fork,reuseaddr 'SYSTEM:cat /root/answers; sleep 1'"
     pair.companion.run(f"systemd-run --quiet {impostor}")
     pair.await_link("not the paired device")
+    report = pair.handheld.attempt("riskctl doctor").output
+    assert UNIT in report
+    assert "Sense HAT is seated" not in report
+    assert "sensor keyboard is absent\n" in report
     until(pair.challenges, "a challenge", pause=0.3)
     assert pair.challenges() == ["companion-lost"]
 

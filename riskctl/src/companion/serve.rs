@@ -65,12 +65,7 @@ pub fn run(listener: &TcpListener, paths: &Paths) -> anyhow::Result<()> {
 
 fn hand_out(event: Event, handhelds: &[Weak<Waiting>]) {
     match event {
-        Event::Changed { status, .. } => drop(say!(
-            "{} is {}: {}",
-            status.name,
-            status.state,
-            status.detail
-        )),
+        Event::Changed { status, .. } => drop(say!("{status}")),
         Event::Readings(readings) => {
             for waiting in handhelds.iter().filter_map(Weak::upgrade) {
                 let mut waiting = waiting.lock();

@@ -7,7 +7,7 @@ mod system;
 use crate::daemon;
 use crate::health::{Health, Output};
 use anyhow::ensure;
-use protocol::status::{OfflineStatus, SensorState, Status};
+use protocol::status::{COMPANION, OfflineStatus, SensorState, Status};
 use report::{Report, Style};
 use riskd::{Paths, exposure, settings};
 
@@ -87,13 +87,14 @@ fn check_daemon(report: &mut Report, status: &Status) -> anyhow::Result<()> {
         false => report.fault_of(Health::Off, "protection is off", "Run `riskctl setup`.")?,
     }
     for sensor in &status.sensors {
-        let state = format!(
-            "sensor {} is {}: {}",
-            sensor.name, sensor.state, sensor.detail
-        );
+        let state = format!("sensor {sensor}");
         match sensor.state {
             SensorState::Working => report.ok(state)?,
             SensorState::Absent => report.note(state)?,
+            SensorState::Lost if sensor.name == COMPANION => report.fault(
+                state,
+                "Check that it is the paired device, in reach, and running riskauth-companion.",
+            )?,
             SensorState::Lost => report.fault(
                 state,
                 "Check that the Sense HAT is seated, and that no other program uses it.",

@@ -2,13 +2,12 @@
 
 use super::{Channel, Pairing, Sample};
 use policy::Heard;
-use protocol::status::{SensorState, SensorStatus};
+use protocol::status::{COMPANION, SensorState, SensorStatus};
 use signals::Reading;
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-pub const SENSOR: &str = "companion";
 const ASK_EVERY: Duration = Duration::from_secs(1);
 /// A later answer counts as none, or else delaying it would quietly switch the signal off.
 const FRESH: Duration = Duration::from_secs(2);
@@ -61,7 +60,7 @@ impl Link {
                     tell(
                         heard,
                         SensorStatus {
-                            name: SENSOR.into(),
+                            name: COMPANION.into(),
                             state,
                             detail,
                         },
@@ -76,7 +75,7 @@ impl Link {
             }
         };
         std::thread::Builder::new()
-            .name(SENSOR.into())
+            .name(COMPANION.into())
             .spawn(follow)?;
         Ok(Self { pairing, _stop })
     }

@@ -1,9 +1,9 @@
 //! The link to the companion, which is up only while someone is watched.
 
 use super::{Command, Worker};
-use crate::companion::link::{Link, SENSOR};
+use crate::companion::link::Link;
 use policy::Heard;
-use protocol::status::SensorStatus;
+use protocol::status::{COMPANION, SensorStatus};
 
 impl Worker {
     pub(super) fn keep_link(&mut self) {
@@ -11,7 +11,7 @@ impl Worker {
         if wanted == self.link.as_ref().map(|link| &link.pairing) {
             return;
         }
-        self.snapshot.lock().sensors.remove(SENSOR);
+        self.snapshot.lock().sensors.remove(COMPANION);
         let commands = self.commands.clone();
         let tell = move |heard, status| drop(commands.send(Command::Heard(heard, status)));
         let started = wanted
@@ -32,7 +32,7 @@ impl Worker {
             .snapshot
             .lock()
             .sensors
-            .insert(SENSOR.into(), status.clone());
+            .insert(COMPANION.into(), status.clone());
         if was.map(|old| old.state) != Some(status.state) {
             self.note(status, false);
         }

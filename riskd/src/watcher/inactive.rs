@@ -1,7 +1,7 @@
 //! Which signals have nothing to feed them.
 
 use protocol::Signal;
-use protocol::status::{KEYBOARD, SensorState, SensorStatus, SignalState, WatchStatus};
+use protocol::status::{COMPANION, KEYBOARD, SensorState, SensorStatus, SignalState, WatchStatus};
 use std::collections::BTreeMap;
 
 /// Marks them, with the cause. `has_key` is whether the password's rhythm could be opened.
@@ -21,7 +21,7 @@ pub fn mark(watch: &mut WatchStatus, sensors: &BTreeMap<String, SensorStatus>, h
                 "it waits for the password to be typed on the device",
             ),
             Signal::Typing => (lacks(&[KEYBOARD]), "there is no keyboard"),
-            Signal::Companion if lacks(&["companion"]) => (true, "the companion does not answer"),
+            Signal::Companion if lacks(&[COMPANION]) => (true, "the companion does not answer"),
             Signal::Companion => (lacks(&["motion", "recording"]), "no motion sensor works"),
             Signal::Rows => (
                 lacks(&["motion", "surroundings", "recording"]),

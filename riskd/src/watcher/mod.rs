@@ -10,7 +10,7 @@ use crate::disk::Disk;
 use crate::{LOGIN_TAKES, Paths, clock, keyboards, sensors};
 use parking_lot::Mutex;
 use policy::{Decision, Event, Finding, Heard, Moment, Watch, WatchSettings};
-use protocol::status::{KEYBOARD, SensorState, SensorStatus, WatchStatus};
+use protocol::status::{COMPANION, KEYBOARD, SensorState, SensorStatus, WatchStatus};
 use protocol::{Level, Reason, Secret, Signal, Uid};
 use signals::motion::Population;
 use signals::password::Entry;
@@ -350,12 +350,7 @@ impl Worker {
     }
 
     fn note(&mut self, status: SensorStatus, judges: bool) {
-        log::info!(
-            "sensor {} is {}: {}",
-            status.name,
-            status.state,
-            status.detail
-        );
+        log::info!("sensor {status}");
         if status.state == SensorState::Lost {
             self.latest = Reading::default();
         }
@@ -385,7 +380,7 @@ impl Worker {
         self.snapshot
             .lock()
             .sensors
-            .retain(|name, _| name == KEYBOARD || name == link::SENSOR);
+            .retain(|name, _| name == KEYBOARD || name == COMPANION);
         let commands = self.commands.clone();
         let sink = move |event| {
             let (done, waiting) = mpsc::channel();
