@@ -81,7 +81,7 @@ pub fn seeds() -> Seeds {
         let mut seed = vec![DECRYPTED];
         for readings in simulated::worn(person, 1, 1, seconds).chunks(SECOND) {
             let samples = Vec::from_iter(readings.iter().copied().map(Sample::from));
-            seed = postcard::to_extend(&samples, seed)?;
+            postcard::to_extend(&samples, &mut seed)?;
         }
         seeds.push(seed);
     }

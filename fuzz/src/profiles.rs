@@ -37,7 +37,10 @@ pub fn run(input: &[u8]) -> Result<()> {
     match (tag, SECTIONS.get(usize::from(tag))) {
         (_, Some(name)) => {
             let sections = BTreeMap::from([(name, bytes)]);
-            profile(&postcard::to_extend(&sections, HEADER.to_vec())?)
+            profile(&postcard::serialize_with_flavor(
+                &sections,
+                HEADER.to_vec(),
+            )?)
         }
         (WHOLE, _) => profile(bytes),
         (ACCESS_MODEL, _) => {
@@ -148,7 +151,7 @@ mod tests {
     fn an_endless_model_and_a_section_that_claims_a_vast_length_are_refused() {
         let error = riskd::settings::read_population("/dev/zero".as_ref()).unwrap_err();
         assert!(error.to_string().contains("2000000 bytes"), "{error}");
-        let claim = postcard::to_stdvec(&(usize::MAX / 64)).unwrap();
+        let claim = postcard::to_vec(&(usize::MAX / 64)).unwrap();
         assert!((0..WHOLE).all(|section| run(&tagged(section, &claim)).is_err()));
     }
 }

@@ -34,7 +34,7 @@ impl Export {
     /// The file's content.
     pub fn seal(&self, passphrase: &Secret) -> anyhow::Result<Vec<u8>> {
         let salt = verifier::new_salt().context("the kernel gives no random bytes")?;
-        let plain = Zeroizing::new(postcard::to_stdvec(self)?);
+        let plain = Zeroizing::new(postcard::to_vec(self)?);
         let content = seal(&key(passphrase, salt)?, &plain).context("cannot encrypt")?;
         Ok([MAGIC, &[VERSION], &salt, &content].concat())
     }

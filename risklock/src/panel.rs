@@ -125,7 +125,7 @@ impl Panel {
         let (mut control, mut touch, mut symbol) = (None, None, None);
         match source {
             Source::Key(code) => {
-                symbol = Some(self.xkb.symbol(code)).filter(|_| !waking);
+                symbol = (!waking).then_some(self.xkb.symbol(code));
                 control = symbol
                     .and_then(|symbol| self.key_for(symbol))
                     .map(Control::Key);

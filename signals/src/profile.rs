@@ -70,7 +70,7 @@ impl Profile {
         let checksum = checksum(&sections);
         sections.insert(CHECKSUM, &checksum);
         // Writing a map of bytes to memory cannot fail.
-        let body = postcard::to_stdvec(&sections).unwrap_or_default();
+        let body = postcard::to_vec(&sections).unwrap_or_default();
         [MAGIC, &[VERSION], &body].concat()
     }
 
@@ -84,9 +84,8 @@ impl Profile {
             Some([version, ..]) => return Err(ProfileError::Version(*version)),
             _ => return Err(ProfileError::NotAProfile),
         };
-        let Ok((mut sections, [])) = postcard::take_from_bytes::<Sections>(body) else {
-            return Err(ProfileError::Damaged);
-        };
+        let mut sections: Sections =
+            postcard::from_bytes_exact(body).map_err(|_| ProfileError::Damaged)?;
         let stored = sections.remove(CHECKSUM);
         if stored.is_some_and(|stored| stored != checksum(&sections)) {
             return Err(ProfileError::Damaged);
@@ -117,14 +116,13 @@ fn checksum(sections: &Sections) -> [u8; 4] {
 fn pack<T: Serialize + Default + PartialEq>(template: &T) -> Vec<u8> {
     let learnt = Some(template).filter(|template| **template != T::default());
     learnt
-        .and_then(|template| postcard::to_stdvec(template).ok())
+        .and_then(|template| postcard::to_vec(template).ok())
         .unwrap_or_default()
 }
 
 fn unpack<T: DeserializeOwned + Default>(section: &[u8]) -> Result<T, ProfileError> {
-    match postcard::take_from_bytes(section) {
-        _ if section.is_empty() => Ok(T::default()),
-        Ok((template, [])) => Ok(template),
-        _ => Err(ProfileError::Damaged),
+    match section {
+        [] => Ok(T::default()),
+        _ => postcard::from_bytes_exact(section).map_err(|_| ProfileError::Damaged),
     }
 }

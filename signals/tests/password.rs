@@ -166,7 +166,7 @@ fn where_a_finger_lands_counts_in_any_unit() {
 fn it_is_stored_whole_and_stays_small() {
     let long = |take| touched(take, 0.0, 1.0).repeat(30);
     let rhythm = learnt((0..300).map(long));
-    let bytes = postcard::to_stdvec(&rhythm).unwrap();
+    let bytes = postcard::to_vec(&rhythm).unwrap();
     assert!(bytes.len() < 45_000, "{}", bytes.len());
     assert_eq!(postcard::from_bytes::<Rhythm>(&bytes).unwrap(), rhythm);
 }
@@ -212,7 +212,7 @@ proptest! {
 
     #[test]
     fn a_damaged_rhythm_gives_finite_evidence(at: prop::sample::Index, byte: u8) {
-        let mut bytes = postcard::to_stdvec(&of(1, 5)).unwrap();
+        let mut bytes = postcard::to_vec(&of(1, 5)).unwrap();
         *at.get_mut(&mut bytes) = byte;
         if let Ok(mut rhythm) = postcard::from_bytes::<Rhythm>(&bytes) {
             prop_assert!(rhythm.evidence(&password(1, 9)).is_finite());

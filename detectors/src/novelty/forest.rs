@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use ndarray::{ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
+use std::f64::consts::EULER_GAMMA;
 
 /// The rows that each tree is grown on.
 const SAMPLE: usize = 256;
@@ -10,7 +11,6 @@ const SAMPLE: usize = 256;
 const MAX_DEPTH: u8 = SAMPLE.ilog2() as u8;
 /// Rows that go down a tree together, so that no step waits for the one before.
 const ABREAST: usize = 8;
-const EULER_GAMMA: f64 = 0.577_215_664_901_532_9;
 
 /// Every tree is complete, so a walk takes `depth` steps and has no branch to mispredict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -112,18 +112,13 @@ impl Detector {
     /// The stored form.
     pub fn to_bytes(&self) -> Vec<u8> {
         // Writing to memory cannot fail.
-        postcard::to_extend(self, vec![VERSION]).unwrap_or_default()
+        postcard::serialize_with_flavor(self, vec![VERSION]).unwrap_or_default()
     }
 
     /// Loads the stored form.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        match bytes
-            .strip_prefix(&[VERSION])
-            .map(postcard::take_from_bytes)
-        {
-            Some(Ok((detector, []))) => Ok(detector),
-            _ => Err(Error::Damaged),
-        }
+        let body = bytes.strip_prefix(&[VERSION]).ok_or(Error::Damaged)?;
+        postcard::from_bytes_exact(body).map_err(|_| Error::Damaged)
     }
 }
 

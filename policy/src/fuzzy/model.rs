@@ -48,18 +48,16 @@ impl Model {
     /// The stored form.
     pub fn to_bytes(&self) -> Vec<u8> {
         // Writing to memory cannot fail.
-        postcard::to_extend(&self.0, HEADER.to_vec()).unwrap_or_default()
+        postcard::serialize_with_flavor(&self.0, HEADER.to_vec()).unwrap_or_default()
     }
 
     /// Checks and loads the stored form.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
         let body = bytes.strip_prefix(HEADER);
         let body = body.filter(|_| bytes.len() as u64 <= Self::MAX_BYTES);
-        match body.map(postcard::take_from_bytes) {
-            Some(Ok((network, []))) => Some(Self(network)),
-            _ => None,
-        }
-        .filter(|model| model.output(Factors::default()).is_some())
-        .ok_or(ModelError)
+        body.and_then(|body| postcard::from_bytes_exact(body).ok())
+            .map(Self)
+            .filter(|model| model.output(Factors::default()).is_some())
+            .ok_or(ModelError)
     }
 }

@@ -158,7 +158,7 @@ impl Situation {
             _ if lists.is_empty() => Duty::On,
             None => Duty::Unknown,
             Some(time) => {
-                let now = time.to_zoned(zone());
+                let now = time.to_zoned_datetime(zone());
                 if lists.into_iter().flatten().any(|shift| shift.covers(&now)) {
                     Duty::On
                 } else {

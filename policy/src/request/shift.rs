@@ -1,6 +1,6 @@
 //! Duty hours.
 
-use jiff::Zoned;
+use jiff::ZonedDateTime;
 use jiff::civil::{Date, Time, Weekday};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -28,7 +28,7 @@ pub struct Shift {
 
 impl Shift {
     /// Whether it is under way, by the clocks of that moment's zone.
-    pub fn covers(self, now: &Zoned) -> bool {
+    pub fn covers(self, now: &ZonedDateTime) -> bool {
         let started_on = |day: Date| {
             let last_day = if self.end > self.start {
                 day
@@ -118,7 +118,7 @@ mod tests {
         shift
             .parse::<Shift>()
             .unwrap()
-            .covers(&now.to_zoned(central_europe))
+            .covers(&now.to_zoned_datetime(central_europe))
     }
 
     #[test]

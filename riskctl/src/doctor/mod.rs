@@ -116,7 +116,8 @@ async fn check_offline(report: &mut Report, name: &str) -> anyhow::Result<()> {
             "{name} is a local account, and can always sign in offline"
         )),
         OfflineStatus::Seconds(left) => {
-            let until = jiff::Zoned::now().saturating_add(std::time::Duration::from_secs(left));
+            let until =
+                jiff::ZonedDateTime::now().saturating_add(std::time::Duration::from_secs(left));
             report.ok(format!(
                 "{name} can sign in offline until {}",
                 until.strftime("%F %R %Z")

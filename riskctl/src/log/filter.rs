@@ -1,7 +1,7 @@
 //! Which records are wanted.
 
 use jiff::civil::DateTime;
-use jiff::{Span, Timestamp, ToSpan, Zoned};
+use jiff::{Span, Timestamp, ToSpan, ZonedDateTime};
 use riskd::audit::{Record, What};
 
 #[derive(clap::Args)]
@@ -40,11 +40,11 @@ impl Filter {
 }
 
 fn parse_time(text: &str) -> Result<Timestamp, &'static str> {
-    time_at(&Zoned::now(), text)
+    time_at(&ZonedDateTime::now(), text)
         .map_err(|_| r#"write a time like 2h, 7d, today, 2027-01-02 or "2027-01-02 14:00""#)
 }
 
-fn time_at(now: &Zoned, text: &str) -> Result<Timestamp, jiff::Error> {
+fn time_at(now: &ZonedDateTime, text: &str) -> Result<Timestamp, jiff::Error> {
     let text = text.trim().to_lowercase();
     let time = match text.as_str() {
         "now" => now.clone(),
@@ -55,7 +55,7 @@ fn time_at(now: &Zoned, text: &str) -> Result<Timestamp, jiff::Error> {
             (_, Ok(span)) if !text.contains(':') => now.checked_sub(span.abs())?,
             _ => text
                 .parse::<DateTime>()?
-                .to_zoned(now.time_zone().clone())?,
+                .to_zoned_datetime(now.time_zone().clone())?,
         },
     };
     Ok(time.timestamp())

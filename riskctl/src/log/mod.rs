@@ -96,7 +96,10 @@ fn subject(record: &Record) -> String {
 }
 
 pub fn describe(record: &Record, zone: &TimeZone) -> String {
-    let time = record.time.to_zoned(zone.clone()).strftime("%F %T");
+    let time = record
+        .time
+        .to_zoned_datetime(zone.clone())
+        .strftime("%F %T");
     let doubt = if record.synchronised == Some(false) {
         '?'
     } else {

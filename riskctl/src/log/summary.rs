@@ -61,7 +61,7 @@ impl Summary {
             return;
         }
         let time = |format| {
-            let local = record.time.to_zoned(self.zone.clone());
+            let local = record.time.to_zoned_datetime(self.zone.clone());
             local.strftime(format).to_string()
         };
         let group = match self.by {

@@ -87,7 +87,7 @@ impl Channel {
 
     /// Sends one message.
     pub fn send(&mut self, message: &impl Serialize) -> anyhow::Result<()> {
-        let plain = postcard::to_stdvec(message)?;
+        let plain = postcard::to_vec(message)?;
         write(&self.stream, |out| self.noise.write_message(&plain, out))
     }
 

@@ -79,8 +79,7 @@ impl Presses {
                 break;
             }
             let stroke = press.stroke;
-            typed
-                .extend(Some(stroke).filter(|_| !press.is_secret && stroke.up_ms > stroke.down_ms));
+            typed.extend((!press.is_secret && stroke.up_ms > stroke.down_ms).then_some(stroke));
             press.stroke.key = Key::standing_for(stroke.key.effect());
             self.open -= 1;
         }

@@ -28,12 +28,12 @@ impl Realm {
         let mut health = self.directory.health();
         self.publish();
         let _ = self.directory.probe().await;
-        for round in 0u32.. {
+        for round in (0..GROUPS_EVERY_NTH_ROUND).cycle() {
             if *health.borrow() == Health::Slow {
                 let _ = self.directory.probe().await;
             }
             self.get_back_online().await;
-            let _ = self.revalidate(round % GROUPS_EVERY_NTH_ROUND == 0).await;
+            let _ = self.revalidate(round == 0).await;
             self.tidy();
             let trouble =
                 health.wait_for(|health| matches!(health, Health::Slow | Health::Offline(_)));

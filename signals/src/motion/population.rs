@@ -91,7 +91,7 @@ impl Population {
     /// The stored form.
     pub fn to_bytes(&self) -> Vec<u8> {
         // Writing numbers to memory cannot fail.
-        postcard::to_extend(self, MAGIC.to_vec()).unwrap_or_default()
+        postcard::serialize_with_flavor(self, MAGIC.to_vec()).unwrap_or_default()
     }
 
     /// Checks and loads the stored form.

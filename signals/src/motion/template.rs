@@ -45,16 +45,14 @@ impl Template {
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
         // Writing numbers to memory cannot fail.
-        postcard::to_stdvec(&self.0).unwrap_or_default()
+        postcard::to_vec(&self.0).unwrap_or_default()
     }
 
     pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
         if bytes.is_empty() {
             return Some(Self::default());
         }
-        let (entries, []) = postcard::take_from_bytes::<Vec<Entry>>(bytes).ok()? else {
-            return None;
-        };
+        let entries: Vec<Entry> = postcard::from_bytes_exact(bytes).ok()?;
         let is_sound = |entry: &Entry| entry.window.is_whole() && entry.tier != Tier::Fresh;
         (entries.len() <= MAX_MOVING + MAX_STILL + 2 * MAX_ON_TRIAL && entries.iter().all(is_sound))
             .then_some(Self(entries))

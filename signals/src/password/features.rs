@@ -89,7 +89,7 @@ impl Sample {
             };
             let slot = Slot { position, detour };
             sample.measure(slot, stroke, previous);
-            previous = Some((slot, stroke)).filter(|_| stroke.up_ms > stroke.down_ms);
+            previous = (stroke.up_ms > stroke.down_ms).then_some((slot, stroke));
         }
         sample
     }

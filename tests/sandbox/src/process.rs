@@ -25,11 +25,12 @@ pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Result<Option<T>>) -
     }
 }
 
-/// Something that cargo built, in `RISKAUTH_BUILT` or else beside the running program.
+/// Something that cargo built, in `RISKAUTH_BUILT` or else in a folder above the running program.
 pub fn built(name: &str) -> Result<PathBuf> {
     let program = env::current_exe()?;
-    let mut places = program.ancestors().skip(1).take(2);
-    let folder = places.find(|folder| !folder.ends_with("deps"));
+    let mut above = program.ancestors().skip(1);
+    // Not merely `exists`: on the way up, cargo has a folder for each package.
+    let folder = above.find(|folder| folder.join(name).is_file());
     (env::var_os("RISKAUTH_BUILT").map(PathBuf::from))
         .or(folder.map(Path::to_owned))
         .map(|folder| folder.join(name))

@@ -63,7 +63,7 @@ impl Report {
         let mut lines = self.method.clone();
         for (title, rows) in self.tables() {
             lines.push(String::new());
-            lines.extend(Some(title.into()).filter(|_| !title.is_empty()));
+            lines.extend((!title.is_empty()).then(|| title.into()));
             lines.extend(terminal::columns(&rows));
         }
         lines
@@ -81,9 +81,7 @@ impl Report {
         for grid in &self.grids {
             let lines = grid.lines.iter().map(|line| {
                 let mut own = by_key(&line.figures);
-                own.extend(
-                    Some(("note".into(), json!(line.note))).filter(|_| !line.note.is_empty()),
-                );
+                own.extend((!line.note.is_empty()).then(|| ("note".into(), json!(line.note))));
                 (line.name.clone(), own.into())
             });
             figures.insert(grid.key.into(), Value::Object(lines.collect()));
@@ -94,7 +92,7 @@ impl Report {
     pub fn html(&self) -> String {
         let mut body = element("p", &self.method.join(" "));
         for (title, rows) in self.tables() {
-            body.extend(Some(element("h2", title)).filter(|_| !title.is_empty()));
+            body.extend((!title.is_empty()).then(|| element("h2", title)));
             body += "<table>";
             for (row, tag) in rows
                 .iter()
@@ -121,7 +119,7 @@ impl Report {
         let rows = [HEADINGS.map(String::from)]
             .into_iter()
             .chain(self.figures.iter().map(Figure::cells));
-        let own = Some(("", rows.map(Vec::from).collect())).filter(|_| !self.figures.is_empty());
+        let own = (!self.figures.is_empty()).then(|| ("", rows.map(Vec::from).collect()));
         own.into_iter().chain(self.grids.iter().map(Grid::table))
     }
 }

@@ -57,7 +57,7 @@ fn doctor_says_until_when_a_user_can_sign_in_offline() -> Result<()> {
         .to_string();
     let (_, until) = report.split_once("can sign in offline until ").unwrap();
     let until = jiff::civil::DateTime::strptime("%F %R", &until[..16])?;
-    let left = jiff::Zoned::now()
+    let left = jiff::ZonedDateTime::now()
         .datetime()
         .duration_until(until)
         .as_secs();
